@@ -1,0 +1,74 @@
+import js from '@eslint/js';
+import nx from '@nx/eslint-plugin';
+import reactHooks from 'eslint-plugin-react-hooks';
+import { defineConfig } from 'eslint/config';
+import globals from 'globals';
+import ts from 'typescript-eslint';
+
+const SOURCE = ['{contracts,libs,services}/**/*.{ts,tsx}'];
+const TESTS = ['**/*.{spec,fixture}.{ts,tsx}', 'test/**'];
+
+/** What each layer may import. No service may import another: they meet on NATS. */
+const LAYERS = {
+  contracts: [],
+  rules: ['contracts'],
+  client: ['contracts', 'rules', 'client'],
+  bus: ['contracts', 'rules'],
+  platform: ['contracts', 'rules', 'bus'],
+  service: ['contracts', 'rules', 'bus', 'platform'],
+  cli: ['contracts', 'rules', 'client', 'bus', 'platform', 'service'],
+};
+
+const depConstraints = Object.entries(LAYERS).map(([layer, allowed]) => ({
+  sourceTag: `layer:${layer}`,
+  onlyDependOnLibsWithTags: allowed.map((name) => `layer:${name}`),
+  // The bus is the services' only door to NATS.
+  bannedExternalImports: ['service', 'platform'].includes(layer) ? ['nats'] : [],
+}));
+
+export default defineConfig(
+  { ignores: ['**/dist', '.nx', '.countersign', '**/node_modules'] },
+  js.configs.recommended,
+  ts.configs.recommended,
+  {
+    languageOptions: { globals: globals.node },
+    rules: {
+      '@typescript-eslint/no-unused-vars': [
+        'error',
+        { argsIgnorePattern: '^_', ignoreRestSiblings: true },
+      ],
+    },
+  },
+  {
+    files: SOURCE,
+    ignores: TESTS,
+    extends: [ts.configs.recommendedTypeCheckedOnly],
+    languageOptions: { parserOptions: { projectService: true } },
+    plugins: { '@nx': nx },
+    rules: {
+      '@typescript-eslint/explicit-module-boundary-types': 'error',
+      '@typescript-eslint/no-non-null-assertion': 'error',
+      '@nx/enforce-module-boundaries': [
+        'error',
+        {
+          depConstraints,
+          // Only tests import the test support, which in turn starts every project.
+          ignoredCircularDependencies: [['*', 'testing']],
+          // The command line loads each command, with all that it imports, only when it is run.
+          checkDynamicDependenciesExceptions: ['@countersign/**'],
+        },
+      ],
+    },
+  },
+  {
+    files: ['libs/inbox/**/*.{ts,tsx}'],
+    extends: [reactHooks.configs.flat.recommended],
+    languageOptions: { globals: globals.browser },
+  },
+  {
+    files: TESTS,
+    languageOptions: { globals: globals.jest },
+    rules: { '@typescript-eslint/no-explicit-any': 'off' },
+  },
+  { files: ['**/*.cjs'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
+);

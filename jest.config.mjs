@@ -1,0 +1,33 @@
+import { readFileSync } from 'node:fs';
+
+const readJson = (name) => JSON.parse(readFileSync(new URL(name, import.meta.url), 'utf8'));
+
+const moduleNameMapper = Object.fromEntries(
+  Object.entries(readJson('tsconfig.base.json').compilerOptions.paths).map(([alias, [path]]) => [
+    `^${alias.replace('*', '(.*)')}$`,
+    `<rootDir>/${path.replace('*', '$1')}`,
+  ]),
+);
+
+/** Packages published as ES modules alone, which jest has to translate. */
+const ESM_ONLY = ['jose', 'openid-client', 'oauth4webapi', 'p-limit', 'yocto-queue'];
+
+/** These suites need more than Node, or minutes of both cores, so each has its own command. */
+const APART = ['browser', 'deploy', 'faults'];
+const suite = process.env.SUITE;
+
+export default {
+  testMatch: [suite ? `<rootDir>/test/${suite}/**/*.spec.ts` : '**/*.spec.{ts,tsx}'],
+  testPathIgnorePatterns: [
+    '/node_modules/',
+    ...(suite ? [] : APART.map((name) => `<rootDir>/test/${name}/`)),
+  ],
+  modulePathIgnorePatterns: ['<rootDir>/.nx', '<rootDir>/dist', '<rootDir>/libs/sdk/dist'],
+  moduleNameMapper,
+  transform: { '\\.(tsx?|m?js)$': ['@swc/jest', { ...readJson('.swcrc'), swcrc: false }] },
+  transformIgnorePatterns: [`/node_modules/(?!(${ESM_ONLY.join('|')})/)`, '/dist/.*\\.cjs$'],
+  // Generous on purpose: a test waits for conditions, and this only ends one that hangs.
+  testTimeout: 120_000,
+  maxWorkers: 2,
+  workerIdleMemoryLimit: '1GB',
+};
