@@ -1,0 +1,52 @@
+import { LIMITS } from './limits';
+import { Custom, Decimal, Digest, Id, Text, Whole } from './validation/fields';
+
+/** Names one review or one run. */
+export class Key {
+  @Id('The namespace that holds it.')
+  namespace!: string;
+
+  @Id('Its id within the namespace.')
+  id!: string;
+}
+
+/** Stands in for a value too large for a message. */
+export class ContentRef {
+  @Digest('The digest of the value.')
+  digest!: string;
+
+  @Whole('The size of its JSON form.')
+  bytes!: number;
+}
+
+export class PageQuery {
+  @Whole('The most items to return; 50 by default.', {
+    optional: true,
+    min: 1,
+    max: LIMITS.pageSize,
+  })
+  limit?: number;
+
+  @Text('The `next` of the page before.', { optional: true, max: 1024 })
+  cursor?: string;
+}
+
+export const DEFAULT_PAGE_SIZE = 50;
+
+/** A list. Each route's class adds `items`. */
+export class Page {
+  @Custom('The `cursor` of the following page, or null after the last.', {
+    schema: { type: ['string', 'null'] },
+    expected: 'text or null',
+    test: (value) => value === null || typeof value === 'string',
+  })
+  next!: string | null;
+}
+
+export class WaitQuery {
+  @Decimal('Hold the request until the end, or for this many seconds.', {
+    optional: true,
+    max: LIMITS.waitSeconds,
+  })
+  wait?: number;
+}

@@ -1,0 +1,22 @@
+const KiB = 1024;
+const MiB = 1024 * KiB;
+
+/** Sizes are bytes of the value's JSON form; lengths are characters. */
+export const LIMITS = {
+  contentBytes: 8 * MiB,
+  contentDepth: 64,
+  contextBytes: 8 * MiB,
+  schemaBytes: 64 * KiB,
+  fallbackBytes: 64 * KiB,
+  /** Above this an event names its content by `contentRef`. */
+  inlineBytes: 256 * KiB,
+  /** Room for full content and context, or for content whose sender escapes all but ASCII. */
+  bodyBytes: 25 * MiB,
+  promptLength: 8000,
+  reasonLength: 8000,
+  labels: 32,
+  reviewers: 100,
+  quorum: 20,
+  pageSize: 500,
+  waitSeconds: 60,
+} as const;

@@ -1,0 +1,101 @@
+import { describeFault, formatPath, type Fault } from './validation/fault';
+import { Nested, optional, Text, Whole } from './validation/fields';
+
+/** Rules name a kind of refusal; only this table knows what HTTP calls it. */
+const KINDS = {
+  invalid: [400, 'Bad Request'],
+  unauthenticated: [401, 'Unauthorized'],
+  forbidden: [403, 'Forbidden'],
+  notFound: [404, 'Not Found'],
+  conflict: [409, 'Conflict'],
+  removed: [410, 'Gone'],
+  tooLarge: [413, 'Content Too Large'],
+  unprocessable: [422, 'Unprocessable Content'],
+  rateLimited: [429, 'Too Many Requests'],
+  internal: [500, 'Internal Server Error'],
+  unavailable: [503, 'Service Unavailable'],
+} as const;
+
+export type ProblemKind = keyof typeof KINDS;
+
+export class FieldError {
+  @Text('Where the fault is, such as `tasks[2].name`.', { min: 0, max: 8192 })
+  path!: string;
+
+  @Text('What is wrong there.', { max: 8192 })
+  message!: string;
+}
+
+/** An error as RFC 9457 writes it, on HTTP and on NATS alike. */
+export class ProblemDetails {
+  @Text('Always `about:blank`; programs read `code`.')
+  type!: string;
+
+  @Text('The name of the HTTP status.')
+  title!: string;
+
+  @Whole('The HTTP status. 503 means that the outcome is unknown: repeat the request.')
+  status!: number;
+
+  @Text('A stable name for the cause.')
+  code!: string;
+
+  @Text('The cause, and what to do about it.', { max: 65536 })
+  detail!: string;
+
+  @Nested('Each faulty field.', () => FieldError, { optional: true, list: Infinity })
+  errors?: FieldError[];
+
+  @Whole('Seconds after which a repeat may succeed.', optional)
+  retryAfter?: number;
+}
+
+const MOST_FAULTS_IN_DETAIL = 5;
+const MOST_FAULTS_LISTED = 100;
+
+/** A refusal meant for the caller. Its detail never holds a token, a secret or content. */
+export class Problem extends Error {
+  override name = 'Problem';
+
+  constructor(
+    readonly kind: ProblemKind,
+    /** Stable and in snake_case: programs branch on it. */
+    readonly code: string,
+    detail: string,
+    readonly extensions: Pick<ProblemDetails, 'errors' | 'retryAfter'> = {},
+  ) {
+    super(detail);
+  }
+
+  static of(kind: ProblemKind, code: string, faults: readonly Fault[]): Problem {
+    const shown = faults.slice(0, MOST_FAULTS_IN_DETAIL).map(describeFault);
+    if (faults.length > shown.length) shown.push(`And ${faults.length - shown.length} more`);
+    const detail = shown.map((line) => (/[.?]$/.test(line) ? line : `${line}.`)).join(' ');
+    const errors = faults
+      .slice(0, MOST_FAULTS_LISTED)
+      .map(({ path, message }) => ({ path: formatPath(path), message }));
+    return new Problem(kind, code, detail, { errors });
+  }
+
+  static fromDetails({ status, code, detail, errors, retryAfter }: ProblemDetails): Problem {
+    const kinds = Object.keys(KINDS) as ProblemKind[];
+    const kind = kinds.find((candidate) => KINDS[candidate][0] === status) ?? 'internal';
+    return new Problem(kind, code, detail, { errors, retryAfter });
+  }
+
+  /** Whether the same request may succeed later. */
+  get isPassing(): boolean {
+    return this.kind === 'unavailable' || this.kind === 'rateLimited' || this.kind === 'internal';
+  }
+
+  toDetails(): ProblemDetails {
+    const [status, title] = KINDS[this.kind];
+    const { code, message: detail, extensions } = this;
+    return { type: 'about:blank', title, status, code, detail, ...extensions };
+  }
+}
+
+/** True for a refusal that no repeat of the same request can cure. */
+export function isRefusal(error: unknown): error is Problem {
+  return error instanceof Problem && !error.isPassing;
+}

@@ -1,0 +1,177 @@
+import { ContentRef } from '../common';
+import { CHANNELS, type Channel } from '../identity';
+import { LIMITS } from '../limits';
+import {
+  AnyJson,
+  Digest,
+  Flag,
+  Id,
+  Nested,
+  OneOf,
+  optional,
+  Text,
+  Time,
+  Whole,
+} from '../validation/fields';
+import type { JsonValue } from '../validation/shape';
+import { ACTIONS, type Action } from './request';
+
+export const CLOSED_STATUSES = [
+  'approved',
+  'rejected',
+  'answered',
+  'expired',
+  'cancelled',
+] as const;
+export type ClosedStatus = (typeof CLOSED_STATUSES)[number];
+
+export const REVIEW_STATUSES = ['pending', ...CLOSED_STATUSES] as const;
+export type ReviewStatus = (typeof REVIEW_STATUSES)[number];
+
+export const DECIDER_TYPES = [
+  'reviewer',
+  'service',
+  'rule',
+  'preflight',
+  'sampling',
+  'timeout',
+  'requester',
+  'admin',
+] as const;
+export type DeciderType = (typeof DECIDER_TYPES)[number];
+
+export class Decider {
+  @OneOf('`reviewer` is a person.', DECIDER_TYPES)
+  type!: DeciderType;
+
+  @Text('The principal, or the policy or hook that acted.', optional)
+  id?: string;
+}
+
+export class Vote {
+  @Nested('Who voted.', () => Decider)
+  by!: Decider;
+
+  @OneOf('What they chose.', ACTIONS)
+  action!: Action;
+
+  @Digest('The version that the vote stands on: for an edit or an answer, the new one.')
+  digest!: string;
+
+  @Time('When.')
+  at!: string;
+
+  @OneOf('Through which channel.', CHANNELS)
+  channel!: Channel;
+
+  @Text('Why.', { optional: true, min: 0, max: LIMITS.reasonLength })
+  reason?: string;
+
+  @Flag('A later edit made this approval void.', optional)
+  voided?: boolean;
+}
+
+export const CLOSING_ACTIONS = [...ACTIONS, 'expire', 'cancel'] as const;
+
+export class Decision {
+  @OneOf('What closed the review.', CLOSING_ACTIONS)
+  action!: (typeof CLOSING_ACTIONS)[number];
+
+  @Nested('Who or what closed it.', () => Decider)
+  by!: Decider;
+
+  @Time('When.')
+  at!: string;
+
+  @Text('Why.', { optional: true, min: 0, max: LIMITS.reasonLength })
+  reason?: string;
+
+  @Flag('A rejection that stops the run.')
+  final!: boolean;
+
+  @Flag('What is released differs from what was submitted.')
+  edited!: boolean;
+
+  @AnyJson('What is released. Only an approved or answered review has it.', optional)
+  content?: JsonValue;
+
+  @Nested('On NATS, replaces `content` above 256 KiB.', () => ContentRef, optional)
+  contentRef?: ContentRef;
+
+  @Digest('The digest of what is released.', optional)
+  digest?: string;
+
+  @AnyJson("An expired question's fallback. It is nobody's answer.", optional)
+  fallback?: JsonValue;
+}
+
+/** The payload of a receipt, which is an EdDSA JWT. */
+export class ReceiptClaims {
+  @Text("The gate's `publicUrl`.", { max: 2048 })
+  iss!: string;
+
+  @Whole('When the review closed, in seconds since 1970.')
+  iat!: number;
+
+  @Text('Unique to this receipt.')
+  jti!: string;
+
+  @Text('The review, as `NS/ID`.', { max: 257 })
+  sub!: string;
+
+  @OneOf('How it closed.', CLOSED_STATUSES)
+  status!: ClosedStatus;
+
+  @Text('`task_output:NAME`, `tool_call:NAME` or `input:NAME`.', { max: 512 })
+  label!: string;
+
+  @Digest('Of what was released, if anything.', optional)
+  digest?: string;
+
+  @Digest('Of the content first submitted; of null where a question had none.')
+  submittedDigest!: string;
+
+  @Digest('Of the request as sent, question included.')
+  requestDigest!: string;
+
+  @Id('The requester.')
+  requestedBy!: string;
+
+  @Nested('Who or what closed it.', () => Decider)
+  by!: Decider;
+
+  @Id('The principals whose approval stands on the released digest.', { list: Infinity })
+  approvers!: string[];
+
+  @Text('The policy that it opened under, if one matched.', optional)
+  policy?: string;
+
+  @Digest('Of that policy.', optional)
+  policyDigest?: string;
+}
+
+/** The public half of a receipt key, as a JWK. */
+export class ReceiptKey {
+  @OneOf('The key type.', ['OKP'])
+  kty!: 'OKP';
+
+  @OneOf('The curve.', ['Ed25519'])
+  crv!: 'Ed25519';
+
+  @Text('The public key, in base64url.')
+  x!: string;
+
+  @Text('Its RFC 7638 thumbprint.')
+  kid!: string;
+
+  @OneOf('The algorithm.', ['EdDSA'])
+  alg!: 'EdDSA';
+
+  @OneOf('What it is for.', ['sig'])
+  use!: 'sig';
+}
+
+export class ReceiptKeySet {
+  @Nested('The current key, then the retired ones.', () => ReceiptKey, { list: Infinity })
+  keys!: ReceiptKey[];
+}

@@ -1,0 +1,6 @@
+export * from './commands';
+export * from './decision';
+export * from './events';
+export * from './request';
+export * from './review';
+export * from './stats';

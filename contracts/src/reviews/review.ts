@@ -1,0 +1,283 @@
+import { ContentRef, Key, Page, PageQuery } from '../common';
+import { LIMITS } from '../limits';
+import type { Duration } from '../validation/duration';
+import {
+  AnyJson,
+  AnyObject,
+  Digest,
+  Flag,
+  Id,
+  Nested,
+  OneOf,
+  optional,
+  Span,
+  Text,
+  Time,
+  Whole,
+} from '../validation/fields';
+import type { JsonObject, JsonValue } from '../validation/shape';
+import { Decider, Decision, REVIEW_STATUSES, Vote, type ReviewStatus } from './decision';
+import {
+  ACTIONS,
+  REVIEW_KINDS,
+  RISK_LEVELS,
+  TIMEOUT_ACTIONS,
+  type Action,
+  type ReviewKind,
+  type RiskLevel,
+  type TimeoutAction,
+} from './request';
+
+export class RunLink {
+  @Id('The run that opened the review.')
+  id!: string;
+
+  @Text("Its pipeline's name.")
+  pipeline!: string;
+
+  @Text('The task.')
+  task!: string;
+
+  @Whole('Which execution of the task this is, from 1.')
+  attempt!: number;
+
+  @Whole('When `attempt` equals this, a rejection fails the task.')
+  maxAttempts!: number;
+}
+
+export const REFERRAL_CAUSES = [
+  'default',
+  'required',
+  'rule',
+  'error',
+  'redraft',
+  'building_trust',
+  'sampled',
+] as const;
+
+/** Why a review came to a person. */
+export class Referral {
+  @OneOf('The cause.', REFERRAL_CAUSES)
+  cause!: (typeof REFERRAL_CAUSES)[number];
+
+  @Text('The same as a sentence, with the error where a rule failed to evaluate.', { max: 16384 })
+  detail!: string;
+}
+
+export class Claim {
+  @Id('The reviewer who is working on it.')
+  by!: string;
+
+  @Time('When the claim lapses.')
+  until!: string;
+}
+
+/** One line of a review's history. */
+export class HistoryItem {
+  @Text('The event, such as `opened`, `voted` or `commented`.')
+  event!: string;
+
+  @Time('When.')
+  at!: string;
+
+  @Text('The principal who acted, if one did.', optional)
+  by?: string;
+
+  @Text('The action of a vote or decision.', optional)
+  action?: string;
+
+  @Text('The comment or reason.', { optional: true, min: 0, max: LIMITS.reasonLength })
+  text?: string;
+
+  @Text('Whom it was escalated or reassigned to.', { optional: true, list: Infinity })
+  to?: string[];
+}
+
+/** What a list shows of a review: no content, context or reasons. */
+export class ReviewSummary extends Key {
+  @OneOf('What is being decided.', REVIEW_KINDS)
+  kind!: ReviewKind;
+
+  @Text('The task or tool.')
+  name!: string;
+
+  @Text('`task_output:NAME`, `tool_call:NAME` or `input:NAME`.', { max: 512 })
+  label!: string;
+
+  @Text('The question for the reviewer.', { optional: true, max: LIMITS.promptLength })
+  prompt?: string;
+
+  @OneOf('Where it stands.', REVIEW_STATUSES)
+  status!: ReviewStatus;
+
+  @Text('Pairs for routing and search.', { map: LIMITS.labels, min: 0 })
+  labels!: Record<string, string>;
+
+  @OneOf('As requested.', RISK_LEVELS)
+  riskLevel!: RiskLevel;
+
+  @Id('The requester; for a run, whoever started it.')
+  requestedBy!: string;
+
+  @Text('The groups and principals addressed. Empty means every reviewer.', { list: Infinity })
+  reviewers!: string[];
+
+  @Whole('How many approvals it needs.')
+  quorum!: number;
+
+  @Whole('How many stand on the current version.')
+  approvals!: number;
+
+  @Time('When it opened.')
+  openedAt!: string;
+
+  @Time('When its timeout falls due.', optional)
+  deadline?: string;
+
+  @Time('When it closed.', optional)
+  closedAt?: string;
+
+  @Nested('Who or what closed it.', () => Decider, optional)
+  closedBy?: Decider;
+
+  @Nested('Who has claimed it.', () => Claim, optional)
+  claim?: Claim;
+
+  @Id('The rejected review that it redrafts.', optional)
+  revises?: string;
+
+  @Nested('Set when a run opened it.', () => RunLink, optional)
+  run?: RunLink;
+}
+
+export const ABILITIES = [...ACTIONS, 'claim', 'comment', 'cancel', 'reassign'] as const;
+export type Ability = (typeof ABILITIES)[number];
+
+export class Review extends ReviewSummary {
+  @AnyJson('The version up for decision: as submitted, or as edited under a quorum.', optional)
+  content?: JsonValue;
+
+  @Nested('On NATS, replaces `content` above 256 KiB.', () => ContentRef, optional)
+  contentRef?: ContentRef;
+
+  @Digest('Of `content`; of null where a question has none. A decision names it.')
+  digest!: string;
+
+  @AnyJson('The content first submitted, once an edit under a quorum has replaced it.', optional)
+  submittedContent?: JsonValue;
+
+  @Digest('Of the content first submitted.')
+  submittedDigest!: string;
+
+  @Digest('Of the request as sent. With `requestedBy`, it tells a waiter its own review.')
+  requestDigest!: string;
+
+  @Text('A hint for display.', optional)
+  contentType?: string;
+
+  @AnyJson('Background for the reviewer.', optional)
+  context?: JsonValue;
+
+  @Nested('On NATS, replaces `context` above 256 KiB.', () => ContentRef, optional)
+  contextRef?: ContentRef;
+
+  @AnyObject('The JSON Schema that an edit or an answer must meet.', optional)
+  schema?: JsonObject;
+
+  @OneOf('The actions on offer.', ACTIONS, { list: 4 })
+  allow!: Action[];
+
+  @Id('A principal who may not decide it.', optional)
+  onBehalfOf?: string;
+
+  @Flag('Only a person can approve.')
+  requirePerson!: boolean;
+
+  @Span('The timeout in force.', optional)
+  timeout?: Duration;
+
+  @OneOf('What the timeout does.', TIMEOUT_ACTIONS, optional)
+  onTimeout?: TimeoutAction;
+
+  @AnyJson('The value that the question yields if it expires.', optional)
+  fallback?: JsonValue;
+
+  @Text('The checks that the content passed before anybody was asked.', {
+    optional: true,
+    list: Infinity,
+    max: 4096,
+  })
+  checks?: string[];
+
+  @Text('The policy that it opened under.', optional)
+  policy?: string;
+
+  @Digest('Of that policy.', optional)
+  policyDigest?: string;
+
+  @Nested('Why it came to a person; absent when it did not.', () => Referral, optional)
+  referral?: Referral;
+
+  @Id('The review that redrafts this one.', optional)
+  revisedBy?: string;
+
+  @Nested('Every vote, void ones included.', () => Vote, { list: Infinity })
+  votes!: Vote[];
+
+  @Nested('What has happened to it, comments included.', () => HistoryItem, { list: Infinity })
+  history!: HistoryItem[];
+
+  @OneOf('What the caller may do with it now.', ABILITIES, { list: ABILITIES.length })
+  can!: Ability[];
+
+  @Nested('Set once it is closed.', () => Decision, optional)
+  decision?: Decision;
+
+  @Text('Set once it is closed: a compact JWS.', { optional: true, max: 65536 })
+  receipt?: string;
+}
+
+export class ReviewQuery extends PageQuery {
+  @Id('Only this namespace.', optional)
+  namespace?: string;
+
+  @OneOf(
+    'Only this status; `closed` is any but `pending`.',
+    [...REVIEW_STATUSES, 'closed'],
+    optional,
+  )
+  status?: ReviewStatus | 'closed';
+
+  @Text('Words to find in the id, name, question, requester or labels.', { optional: true, min: 0 })
+  q?: string;
+
+  @Flag('Only pending reviews that the caller can vote on and has not.', optional)
+  mine?: boolean;
+
+  @OneOf('Only this kind.', REVIEW_KINDS, optional)
+  kind?: ReviewKind;
+
+  @OneOf('Only this risk level.', RISK_LEVELS, optional)
+  riskLevel?: RiskLevel;
+
+  @Text('Only this task or tool.', optional)
+  name?: string;
+
+  @Id('Only this requester.', optional)
+  requestedBy?: string;
+
+  @Id('Only this run.', optional)
+  run?: string;
+
+  @OneOf(
+    'By default the oldest pending, or else the newest, comes first.',
+    ['oldest', 'newest'],
+    optional,
+  )
+  order?: 'oldest' | 'newest';
+}
+
+export class ReviewPage extends Page {
+  @Nested('The reviews.', () => ReviewSummary, { list: LIMITS.pageSize })
+  items!: ReviewSummary[];
+}

@@ -1,0 +1,5 @@
+export * from './access';
+export * from './channels';
+export * from './executors';
+export * from './policies';
+export * from './settings';

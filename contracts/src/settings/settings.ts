@@ -1,0 +1,49 @@
+import { HttpUrl, Nested, optional, Whole } from '../validation/fields';
+import { KeySettings, OidcSettings, PrincipalSettings } from './access';
+import { ChannelSettings } from './channels';
+import { ModelSettings, ToolSettings } from './executors';
+import { PolicySettings } from './policies';
+
+export class LimitSettings {
+  @Whole('Requests that one principal may send to one replica; 600,000 by default.', {
+    optional: true,
+    min: 1,
+  })
+  requestsPerMinute?: number;
+
+  @Whole("The broker's file store in bytes, where its account states no limit.", {
+    optional: true,
+    min: 1,
+  })
+  storeBytes?: number;
+}
+
+/** The settings file. Also the token by which a service is handed its settings. */
+export class Settings {
+  @HttpUrl('Where people reach the inbox. It is also the issuer of receipts.', optional)
+  publicUrl?: string;
+
+  @Nested('People and services.', () => PrincipalSettings, { optional: true, list: 100_000 })
+  principals?: PrincipalSettings[];
+
+  @Nested('Single sign-on.', () => OidcSettings, optional)
+  oidc?: OidcSettings;
+
+  @Nested('Key files.', () => KeySettings, optional)
+  keys?: KeySettings;
+
+  @Nested('The first that matches applies.', () => PolicySettings, { optional: true, list: 1000 })
+  policies?: PolicySettings[];
+
+  @Nested('Where notices go.', () => ChannelSettings, { optional: true, list: 200 })
+  channels?: ChannelSettings[];
+
+  @Nested('Models that agents may use.', () => ModelSettings, { optional: true, map: 200 })
+  models?: Record<string, ModelSettings>;
+
+  @Nested('Tools that pipelines may call.', () => ToolSettings, { optional: true, map: 1000 })
+  tools?: Record<string, ToolSettings>;
+
+  @Nested('Bounds on use.', () => LimitSettings, optional)
+  limits?: LimitSettings;
+}

@@ -1,0 +1,39 @@
+/** Subjects and stream names. This file imports nothing, so that clients can bundle it. */
+
+/** The alphabet of ids and namespaces. Each is one subject token, with no wildcard in it. */
+export const ID_PATTERN = /^[A-Za-z0-9_-]{1,128}$/;
+
+export const DEFAULT_NAMESPACE = 'default';
+
+export const STREAMS = {
+  requests: 'COUNTERSIGN_REQUESTS',
+  refusals: 'COUNTERSIGN_REFUSALS',
+  reviews: 'COUNTERSIGN_REVIEWS',
+  runs: 'COUNTERSIGN_RUNS',
+  audit: 'COUNTERSIGN_AUDIT',
+  checkpoints: 'COUNTERSIGN_CHECKPOINTS',
+  deliveries: 'COUNTERSIGN_DELIVERIES',
+  deadLetters: 'COUNTERSIGN_DEAD_LETTERS',
+} as const;
+
+export type StreamName = (typeof STREAMS)[keyof typeof STREAMS];
+
+export type CommandingService = 'orchestrator' | 'notifier';
+
+/** A part left out is a wildcard: `subjects.review('billing')` is all of that namespace. */
+export const subjects = {
+  request: (namespace = '*', requester = '*') => `countersign.request.${namespace}.${requester}`,
+  refused: (namespace = '*', requester = '*') => `countersign.refused.${namespace}.${requester}`,
+  get: (namespace = '*', requester = '*') => `countersign.get.${namespace}.${requester}`,
+  cancel: (namespace = '*', requester = '*') => `countersign.cancel.${namespace}.${requester}`,
+  review: (namespace = '*', id = '*', event = '*') =>
+    `countersign.review.${namespace}.${id}.${event}`,
+  run: (namespace = '*', id = '*', event = '*') => `countersign.run.${namespace}.${id}.${event}`,
+  audit: (namespace = '*', status = '*', id = '*') =>
+    `countersign.audit.${namespace}.${status}.${id}`,
+  checkpoint: 'countersign.checkpoint',
+  delivery: (namespace = '*', id = '*', event = '*') =>
+    `countersign.delivery.${namespace}.${id}.${event}`,
+  deadLetter: (consumer = '*') => `countersign.dead.${consumer}`,
+  command: (service: CommandingService, verb: string) => `countersign.command.${service}.${verb}`,
+} as const;

@@ -1,0 +1,85 @@
+import { isSafeNumber } from 'lossless-json';
+import { isMap, isNode, isScalar, LineCounter, parseDocument, visit, type Document } from 'yaml';
+import { BROKEN_TEXT, decodeText, INEXACT_NUMBER } from './exact-json';
+import { describeFault, type Fault, type Path } from './fault';
+
+/** A file cannot be used. The message has one `file:line:column: cause` line for each fault. */
+export class SourceError extends Error {
+  override name = 'SourceError';
+}
+
+/** A settings or pipeline file, in YAML or JSON, that remembers where each value stands. */
+export class SourceFile {
+  readonly value: unknown;
+  private readonly lines = new LineCounter();
+  private readonly document: Document;
+
+  constructor(
+    readonly name: string,
+    source: Uint8Array | string,
+  ) {
+    const text = this.orRefuse(() => (typeof source === 'string' ? source : decodeText(source)));
+    this.document = parseDocument(text, {
+      lineCounter: this.lines,
+      merge: true,
+      // The pretty form quotes the line, which may hold a secret.
+      prettyErrors: false,
+      stringKeys: true,
+    });
+    const errors = [...this.document.errors, ...this.document.warnings].map(
+      (error) => `${this.place(error.pos[0])}: ${error.message}`,
+    );
+    errors.push(...this.inexactValues());
+    if (errors.length > 0) throw new SourceError(errors.join('\n'));
+    this.value = this.orRefuse((): unknown => this.document.toJS());
+  }
+
+  /** Throws when there are faults, naming the line and the field of each, in file order. */
+  refuse(faults: readonly Fault[]): void {
+    if (faults.length === 0) return;
+    const lines = faults
+      .map((fault) => ({ fault, offset: this.offsetOf(fault.path) }))
+      .sort((a, b) => a.offset - b.offset)
+      .map(({ fault, offset }) => `${this.place(offset)}: ${describeFault(fault)}`);
+    throw new SourceError(lines.join('\n'));
+  }
+
+  /** Where the field's key stands; for a missing or inherited field, its nearest parent. */
+  private offsetOf(path: Path): number {
+    if (path.length === 0) return 0;
+    const parent = this.document.getIn(path.slice(0, -1), true);
+    const node = isMap(parent)
+      ? parent.items.find(({ key }) => isScalar(key) && key.value === path.at(-1))?.key
+      : this.document.getIn(path, true);
+    return isNode(node) && node.range ? node.range[0] : this.offsetOf(path.slice(0, -1));
+  }
+
+  private inexactValues(): string[] {
+    const found: string[] = [];
+    visit(this.document, {
+      Scalar: (_, { value, source = '', range }) => {
+        const report = (cause: string) => found.push(`${this.place(range?.[0])}: this ${cause}`);
+        if (typeof value === 'string' && !value.isWellFormed()) report(BROKEN_TEXT);
+        if (typeof value !== 'number') return;
+        if (/^[-+]?0[\dxo]/.test(source)) report('number would lose its leading zero; quote it');
+        else if (!Number.isFinite(value) || !isSafeNumber(source.replace(/^\+/, ''))) {
+          report(INEXACT_NUMBER);
+        }
+      },
+    });
+    return found;
+  }
+
+  private place(offset = 0): string {
+    const { line, col } = this.lines.linePos(offset);
+    return `${this.name}:${Math.max(line, 1)}:${Math.max(col, 1)}`;
+  }
+
+  private orRefuse<T>(read: () => T): T {
+    try {
+      return read();
+    } catch (error) {
+      throw new SourceError(`${this.name}: ${(error as Error).message}`);
+    }
+  }
+}
