@@ -1,0 +1,42 @@
+import type { EventOf } from '../cloud-event';
+import { Digest, Nested, optional, Text } from '../validation/fields';
+import { Delivery } from './delivery';
+
+/** A message in Slack, kept so that it can be updated and a reaction traced to its review. */
+export class SlackPost {
+  @Text('The conversation.')
+  channel!: string;
+
+  @Text("The message's id there.")
+  ts!: string;
+
+  @Digest('The version that it showed whole. Without it, a reaction decides nothing.', optional)
+  digest?: string;
+}
+
+/** Every delivery event carries the whole delivery as it then stands. */
+export class DeliveryRecord extends Delivery {
+  @Text('Digests of the mail addresses reached, which a further attempt leaves out.', {
+    optional: true,
+    list: Infinity,
+  })
+  reached?: string[];
+
+  @Nested('The Slack message that it posted.', () => SlackPost, optional)
+  post?: SlackPost;
+}
+
+/** Each event by the last token of its subject, which is the delivery's new status. */
+export const DELIVERY_EVENTS = {
+  retrying: DeliveryRecord,
+  failed: DeliveryRecord,
+  delivered: DeliveryRecord,
+  dismissed: DeliveryRecord,
+} as const;
+
+export type DeliveryEvent = EventOf<typeof DELIVERY_EVENTS>;
+
+/** The durable consumer through which a channel reads the review stream or the run stream. */
+export function channelConsumer(channel: string, topic: 'review' | 'run'): string {
+  return `notifier-${topic}-${channel}`;
+}
