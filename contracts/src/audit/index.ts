@@ -1,1 +1,4 @@
-export {};
+export * from './checkpoint';
+export * from './entry';
+export * from './export';
+export * from './queries';
