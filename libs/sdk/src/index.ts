@@ -1,1 +1,1 @@
-export {};
+export { CountersignError, type HttpOptions } from './http';

@@ -1,0 +1,30 @@
+import { CountersignError } from './errors';
+
+/** What `JSON.stringify` would turn into `null` or `{}`, or drop, without a word. */
+function lossOf(value: unknown, inList: boolean): string | undefined {
+  if (typeof value === 'number' && !Number.isFinite(value)) return String(value);
+  if (value === undefined) return inList ? 'undefined' : undefined;
+  if (['bigint', 'function', 'symbol'].includes(typeof value)) return `a ${typeof value}`;
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) return undefined;
+  const tag = Object.prototype.toString.call(value).slice('[object '.length, -1);
+  return tag === 'Object' ? undefined : `a value of type ${tag}`;
+}
+
+/** `JSON.stringify`, except that it refuses a value which the reviewer would not get to see. */
+export function toJson(document: unknown): string {
+  const paths = new Map<unknown, string>();
+  return JSON.stringify(document, function (this: unknown, key, value: unknown) {
+    const inList = Array.isArray(this);
+    const parent = paths.get(this);
+    const path = inList ? `${parent}[${key}]` : parent ? `${parent}.${key}` : key;
+    const loss = lossOf(value, inList);
+    if (loss) {
+      const message = `is ${loss}, which JSON cannot hold; convert it to text, a list or a plain object`;
+      throw new CountersignError('inexact', `${path || 'The value'} ${message}.`, {
+        errors: [{ path, message }],
+      });
+    }
+    if (typeof value === 'object') paths.set(value, path);
+    return value;
+  });
+}
