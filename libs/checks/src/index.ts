@@ -1,1 +1,4 @@
-export {};
+export * from './expression';
+export * from './review-variables';
+export * from './schema';
+export type { Reference } from './references';
