@@ -2,21 +2,35 @@ import type { EventOf } from '../cloud-event';
 import { ContentRef, Key } from '../common';
 import { LIMITS } from '../limits';
 import { ProblemDetails } from '../problem';
+import type { Duration } from '../validation/duration';
 import {
   AnyJson,
+  AnyObject,
   Digest,
+  Flag,
   Id,
   Nested,
   OneOf,
   optional,
+  Span,
   Text,
   Time,
   Whole,
 } from '../validation/fields';
-import type { JsonValue } from '../validation/shape';
+import type { JsonObject, JsonValue } from '../validation/shape';
 import { CLOSED_STATUSES, Decision, ReceiptKey, Vote, type ClosedStatus } from './decision';
-import { REVIEW_KINDS, RISK_LEVELS, type ReviewKind, type RiskLevel } from './request';
-import { Referral, RunLink } from './review';
+import {
+  ACTIONS,
+  REVIEW_KINDS,
+  RISK_LEVELS,
+  TIMEOUT_ACTIONS,
+  type Action,
+  type ReviewKind,
+  type RiskLevel,
+  type TimeoutAction,
+} from './request';
+import { Claim, Referral, RunLink } from './review';
+import { EditRule, Escalation, SamplingRecord, Verdict } from './terms';
 
 /** What every review event says, so that a subscriber can route it without a look-up. */
 export class ReviewEventData extends Key {
@@ -82,6 +96,57 @@ export class ReviewOpened extends ReviewEventData {
     optional,
   )
   referral?: Referral;
+
+  @Nested('Set instead of `referral`: what `decided` will say.', () => Verdict, optional)
+  verdict?: Verdict;
+
+  @Text('A hint for display.', optional)
+  contentType?: string;
+
+  @AnyObject('The JSON Schema that an edit or an answer must meet.', optional)
+  schema?: JsonObject;
+
+  @OneOf('The actions on offer.', ACTIONS, { list: 4 })
+  allow!: Action[];
+
+  @Id('The rejected review that it redrafts.', optional)
+  revises?: string;
+
+  @Id('A principal who may not decide it.', optional)
+  onBehalfOf?: string;
+
+  @Flag('Only a person can approve.')
+  requirePerson!: boolean;
+
+  @Span('The timeout in force.', optional)
+  timeout?: Duration;
+
+  @OneOf('What the timeout does.', TIMEOUT_ACTIONS, optional)
+  onTimeout?: TimeoutAction;
+
+  @AnyJson('The value that the question yields if it expires.', optional)
+  fallback?: JsonValue;
+
+  @Text('The checks that the content passed before.', { optional: true, list: 200, max: 4096 })
+  checks?: string[];
+
+  @Text('The policy that it opened under.', optional)
+  policy?: string;
+
+  @Digest('Of that policy.', optional)
+  policyDigest?: string;
+
+  @Nested("The policy's rules that reject.", () => EditRule, { optional: true, list: 100 })
+  editRules?: EditRule[];
+
+  @Span('How often reviewers are reminded.', optional)
+  remindEvery?: Duration;
+
+  @Nested('Who will join, earliest first.', () => Escalation, { optional: true, list: 20 })
+  escalations?: Escalation[];
+
+  @Nested("Set when the policy's sampling had the choice.", () => SamplingRecord, optional)
+  sampling?: SamplingRecord;
 }
 
 /** A vote that leaves the review pending. The closing vote is part of `decided`. */
@@ -110,6 +175,40 @@ export class ReviewEscalated extends ReviewEventData {
 
   @Text('The groups and principals who join its reviewers.', { list: Infinity })
   to!: string[];
+}
+
+/** Tells other reviewers that somebody is working on it. It keeps nobody from deciding. */
+export class ReviewClaimed extends ReviewEventData {
+  @Nested('The claim, which replaces any earlier one.', () => Claim)
+  claim!: Claim;
+}
+
+/** A claim was given up. One that lapses leaves no event. */
+export class ReviewUnclaimed extends ReviewEventData {
+  @Id('Its holder, or an admin.')
+  by!: string;
+}
+
+export class ReviewCommented extends ReviewEventData {
+  @Id('The author.')
+  by!: string;
+
+  @Id('The id that the author gave the comment.', optional)
+  commentId?: string;
+
+  @Text('The comment.', { max: LIMITS.reasonLength })
+  text!: string;
+}
+
+export class ReviewReassigned extends ReviewEventData {
+  @Id('The admin.')
+  by!: string;
+
+  @Text('The groups and principals now addressed. Empty means every reviewer.', { list: Infinity })
+  reviewers!: string[];
+
+  @Text('Why.', { optional: true, min: 0, max: LIMITS.reasonLength })
+  reason?: string;
 }
 
 /** The one closing event, whatever the status. It carries all that an audit entry needs. */
@@ -166,6 +265,10 @@ export const REVIEW_EVENTS = {
   voted: ReviewVoted,
   reminded: ReviewReminded,
   escalated: ReviewEscalated,
+  claimed: ReviewClaimed,
+  unclaimed: ReviewUnclaimed,
+  commented: ReviewCommented,
+  reassigned: ReviewReassigned,
   decided: ReviewDecided,
   removed: Removed,
 } as const;

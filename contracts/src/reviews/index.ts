@@ -4,3 +4,4 @@ export * from './events';
 export * from './request';
 export * from './review';
 export * from './stats';
+export * from './terms';
