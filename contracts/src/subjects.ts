@@ -29,6 +29,8 @@ export const subjects = {
   review: (namespace = '*', id = '*', event = '*') =>
     `countersign.review.${namespace}.${id}.${event}`,
   run: (namespace = '*', id = '*', event = '*') => `countersign.run.${namespace}.${id}.${event}`,
+  work: (namespace = '*', requester = '*', verb = '*') =>
+    `countersign.work.${namespace}.${requester}.${verb}`,
   audit: (namespace = '*', status = '*', id = '*') =>
     `countersign.audit.${namespace}.${status}.${id}`,
   checkpoint: 'countersign.checkpoint',

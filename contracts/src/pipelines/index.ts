@@ -1,1 +1,3 @@
-export {};
+export * from './limits';
+export * from './pipeline';
+export * from './task';

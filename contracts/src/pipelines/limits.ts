@@ -1,0 +1,25 @@
+export const PIPELINE_LIMITS = {
+  /** The JSON form of a pipeline together with its run's variables. */
+  bytes: 4 * 1024 * 1024,
+  tasks: 1000,
+  agents: 100,
+  variables: 1000,
+  nameLength: 128,
+  textLength: 200_000,
+  expressionLength: 4000,
+  guardrails: 50,
+  agentTools: 100,
+  choices: 200,
+  attempts: 50,
+  iterations: 100,
+  loops: 100,
+} as const;
+
+export const PIPELINE_DEFAULTS = {
+  process: 'sequential',
+  reviewPolicy: 'none',
+  model: 'default',
+  maxAttempts: 3,
+  maxIterations: 10,
+  hookTimeout: 30,
+} as const;

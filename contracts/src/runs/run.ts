@@ -1,0 +1,180 @@
+import { Key, Page, PageQuery } from '../common';
+import { LIMITS } from '../limits';
+import {
+  Pipeline,
+  PIPELINE_LIMITS,
+  PROCESSES,
+  TASK_KINDS,
+  type Process,
+  type TaskKind,
+} from '../pipelines';
+import {
+  AnyJson,
+  Flag,
+  Id,
+  Nested,
+  OneOf,
+  optional,
+  Text,
+  Time,
+  Whole,
+} from '../validation/fields';
+import type { JsonObject, JsonValue } from '../validation/shape';
+
+export class RunRequest {
+  @Id('Makes the request safe to repeat. Generated when absent.', optional)
+  id?: string;
+
+  @Id('`default` when absent.', optional)
+  namespace?: string;
+
+  @Nested('What to run.', () => Pipeline)
+  pipeline!: Pipeline;
+
+  @AnyJson("They override the pipeline's.", { optional: true, map: PIPELINE_LIMITS.variables })
+  variables?: JsonObject;
+
+  @Flag('Nobody is there: questions take their fallback, and a need for approval fails.', optional)
+  unattended?: boolean;
+}
+
+export const ENDED_RUN_STATUSES = ['completed', 'failed', 'stopped', 'cancelled'] as const;
+export type EndedRunStatus = (typeof ENDED_RUN_STATUSES)[number];
+
+export const RUN_STATUSES = ['running', 'waiting', ...ENDED_RUN_STATUSES] as const;
+export type RunStatus = (typeof RUN_STATUSES)[number];
+
+export const TASK_STATUSES = [
+  'pending',
+  'running',
+  'waiting',
+  'completed',
+  'skipped',
+  'failed',
+  'cancelled',
+  'blocked',
+] as const;
+export type TaskStatus = (typeof TASK_STATUSES)[number];
+
+/** Room for a reviewer's whole reason and the sentence around it. */
+export const ERROR_LENGTH = 2 * LIMITS.reasonLength;
+
+export class TokenUsage {
+  @Whole('Tokens that the model read.')
+  inputTokens!: number;
+
+  @Whole('Tokens that the model wrote.')
+  outputTokens!: number;
+}
+
+export class AttemptUsage extends TokenUsage {
+  @Whole('The round of the loop, from 1.')
+  round!: number;
+
+  @Whole('The attempt within that round, from 1.')
+  attempt!: number;
+}
+
+export class RunTask {
+  @Text('The task.')
+  name!: string;
+
+  @OneOf('What does it.', TASK_KINDS)
+  kind!: TaskKind;
+
+  @OneOf(
+    'When a run ends early, tasks under way are `cancelled` and those not begun are `blocked`.',
+    TASK_STATUSES,
+  )
+  status!: TaskStatus;
+
+  @OneOf('Set while it is `waiting`.', ['review', 'worker'], optional)
+  waitingFor?: 'review' | 'worker';
+
+  @Text('The worker that it is waiting for.', optional)
+  worker?: string;
+
+  @Text('The tasks that it waits for. Under `sequential` that includes the one before.', {
+    list: Infinity,
+  })
+  dependsOn!: string[];
+
+  @Whole('How many times a loop has begun it; 1 without a loop, 0 before it starts.')
+  rounds!: number;
+
+  @Whole('Its executions in the latest round.')
+  attempts!: number;
+
+  @Whole('Calls that failed in transit. They are not attempts.')
+  retries!: number;
+
+  @Id('Its reviews, oldest first. While it waits for one, that is the last.', { list: Infinity })
+  reviews!: string[];
+
+  @AnyJson('Present only once released.', optional)
+  output?: JsonValue;
+
+  @Flag('Its question expired, and the output is the fallback.')
+  timedOut!: boolean;
+
+  @Text('Why it failed.', { optional: true, max: ERROR_LENGTH })
+  error?: string;
+
+  @Nested('Token use, for each attempt that called a model.', () => AttemptUsage, {
+    list: Infinity,
+  })
+  usage!: AttemptUsage[];
+}
+
+export class RunSummary extends Key {
+  @Text("The pipeline's name.")
+  pipeline!: string;
+
+  @OneOf('`waiting` means that nothing can move until a review is decided.', RUN_STATUSES)
+  status!: RunStatus;
+
+  @Id('Whoever started it.')
+  requestedBy!: string;
+
+  @Time('When it started.')
+  startedAt!: string;
+
+  @Time('When it ended.', optional)
+  endedAt?: string;
+}
+
+export class Run extends RunSummary {
+  @OneOf('How its tasks are ordered.', PROCESSES)
+  process!: Process;
+
+  @Flag('As requested.')
+  unattended!: boolean;
+
+  @AnyJson('The output last released.', optional)
+  output?: JsonValue;
+
+  @Text('Why it failed, was stopped or was cancelled.', { optional: true, max: ERROR_LENGTH })
+  error?: string;
+
+  @Nested("Token use of the whole run, its manager's included.", () => TokenUsage)
+  usage!: TokenUsage;
+
+  @Nested('Its tasks, in file order.', () => RunTask, { list: PIPELINE_LIMITS.tasks })
+  tasks!: RunTask[];
+}
+
+export class RunQuery extends PageQuery {
+  @Id('Only this namespace.', optional)
+  namespace?: string;
+
+  @OneOf('Only this status.', RUN_STATUSES, optional)
+  status?: RunStatus;
+
+  @Text('Only runs of the pipeline with this name.', optional)
+  pipeline?: string;
+}
+
+export class RunPage extends Page {
+  @Nested('The runs, newest first.', () => RunSummary, { list: LIMITS.pageSize })
+  items!: RunSummary[];
+}
