@@ -1,0 +1,68 @@
+{{- define "countersign.publicUrl" -}}
+{{- if .Values.settings.publicUrl -}}
+{{ .Values.settings.publicUrl }}
+{{- else if .Values.ingress.enabled -}}
+https://{{ .Values.ingress.host }}
+{{- else if .Values.httpRoute.enabled -}}
+https://{{ .Values.httpRoute.host }}
+{{- else -}}
+http://localhost:8080
+{{- end -}}
+{{- end -}}
+
+{{/* (list $ SERVICE): its settings file, without the sections and keys of the others. */}}
+{{- define "countersign.settings" -}}
+{{- $ := first . -}}
+{{- $name := last . -}}
+{{- $settings := deepCopy $.Values.settings -}}
+{{- $services := $.Files.Get "files/services.yaml" | fromYaml -}}
+{{- range omit $services $name -}}
+{{- range .sections }}{{ $_ := unset $settings . }}{{ end -}}
+{{- end -}}
+{{- $keys := dict -}}
+{{- range $key, $file := (get $services $name).keys -}}
+{{- $_ := set $keys $key (print "/run/countersign/keys/" $file) -}}
+{{- end -}}
+{{- if $keys.receipt -}}
+{{- range $.Values.secrets.keys.retired -}}
+{{- $_ := set $keys "retired" (append ($keys.retired | default list) (print "/run/countersign/keys/" .)) -}}
+{{- end -}}
+{{- end -}}
+{{- $_ := set $settings "keys" $keys -}}
+{{- $_ := set $settings "publicUrl" (include "countersign.publicUrl" $) -}}
+{{- if not $.Values.broker.url -}}
+{{- $limits := dict "storeBytes" (include "countersign.storeBytes" $ | int64) -}}
+{{- $_ := merge $settings (dict "limits" $limits) -}}
+{{- end -}}
+{{- toYaml $settings -}}
+{{- end -}}
+
+{{/* The names of the ${VARIABLES} in a text, as a JSON list. */}}
+{{- define "countersign.variablesIn" -}}
+{{- $names := list -}}
+{{- range regexFindAll "\\$\\{[A-Za-z_][A-Za-z0-9_]*\\}" . -1 -}}
+{{- $names = append $names (trimAll "${}" .) -}}
+{{- end -}}
+{{- $names | uniq | sortAlpha | toJson -}}
+{{- end -}}
+
+{{/* What decides the broker's accounts, and nothing else: a change here restarts the broker. */}}
+{{- define "countersign.accountSettings" -}}
+{{- $principals := list -}}
+{{- range $principal := .Values.settings.principals -}}
+{{- $roles := dict -}}
+{{- range $namespace, $held := $principal.roles -}}
+{{- with without $held "reviewer" "admin" }}{{ $_ := set $roles $namespace . }}{{ end -}}
+{{- end -}}
+{{- if $roles }}{{ $principals = append $principals (dict "id" $principal.id "roles" $roles) }}{{ end -}}
+{{- end -}}
+{{- merge (dict "principals" $principals) (pick .Values.settings "broker") | toYaml -}}
+{{- end -}}
+
+{{- define "countersign.keysSecret" -}}
+{{- default (include "countersign.name" (list . "keys")) .Values.secrets.keys.secretName -}}
+{{- end -}}
+
+{{- define "countersign.brokerSecret" -}}
+{{- default (include "countersign.name" (list . "broker")) .Values.broker.credentials.secretName -}}
+{{- end -}}
