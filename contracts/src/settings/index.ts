@@ -1,4 +1,5 @@
 export * from './access';
+export * from './broker';
 export * from './channels';
 export * from './executors';
 export * from './policies';

@@ -1,5 +1,6 @@
 import { HttpUrl, Nested, optional, Whole } from '../validation/fields';
 import { KeySettings, OidcSettings, PrincipalSettings } from './access';
+import { BrokerSettings } from './broker';
 import { ChannelSettings } from './channels';
 import { ModelSettings, ToolSettings } from './executors';
 import { PolicySettings } from './policies';
@@ -46,4 +47,7 @@ export class Settings {
 
   @Nested('Bounds on use.', () => LimitSettings, optional)
   limits?: LimitSettings;
+
+  @Nested('What clients may use on the broker.', () => BrokerSettings, optional)
+  broker?: BrokerSettings;
 }
