@@ -1,1 +1,15 @@
+export type {
+  CancelRequest,
+  DeciderType,
+  Duration,
+  ProblemDetails,
+  ReceiptClaims,
+  ReceiptKeySet,
+  ReviewQuery,
+  ReviewStatus,
+  ReviewSummary,
+} from '@countersign/contracts';
 export { CountersignError, type HttpOptions } from './http';
+export * from './praisonai';
+export * from './receipts';
+export * from './reviews';

@@ -1,0 +1,1 @@
+export { digestOf, verifyReceipt, type ReceiptExpectations, type VerifyOptions } from './verify';
