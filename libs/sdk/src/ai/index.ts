@@ -1,0 +1,1 @@
+export { reviewToolApprovals } from './tool-approvals';

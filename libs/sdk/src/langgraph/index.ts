@@ -1,0 +1,1 @@
+export { reviewInterrupts } from './review-interrupts';

@@ -1,0 +1,1 @@
+export { NatsCountersign, type NatsOptions } from './nats-countersign';

@@ -1,0 +1,16 @@
+import type { ConnectionOptions } from 'nats';
+import type { NatsOptions } from '../nats';
+
+export interface CountersignModuleOptions extends Omit<NatsOptions, 'connection'> {
+  /** For `connect` of `nats`. Reconnects are unlimited unless you say otherwise. */
+  nats: ConnectionOptions;
+  /**
+   * The JetStream consumer that remembers which events this service has handled. Its replicas share
+   * it. By default `client-NAMESPACE-REQUESTER`.
+   */
+  durable?: string;
+  /** Set to false where the operator declares the consumers, and a client may only read them. */
+  createConsumers?: boolean;
+  /** How many handlers run at once in each replica: 8 by default. */
+  concurrency?: number;
+}
