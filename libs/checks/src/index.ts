@@ -1,4 +1,5 @@
 export * from './expression';
+export * from './pipelines';
 export * from './review-variables';
 export * from './schema';
 export type { Reference } from './references';
