@@ -134,7 +134,7 @@ describe('checking a pipeline', () => {
   });
 
   it('lets a workflow loop only to a task that it follows', () => {
-    const loop = { to: 'a', while: 'tasks.c.output == "again" && round < 3', max: 2 };
+    const loop = { to: 'a', while: 'tasks.c.output == "again"', max: 2 };
     const tasks = (dependsOn) => [
       work('a'),
       work('b', { dependsOn }),
