@@ -1,0 +1,41 @@
+import type { DeliveryRecord, Review } from '@countersign/contracts';
+import { reviewMessage, runMessage, type Form, type Message } from '../messages/message';
+import type { ReviewNotice, RunNotice } from '../routing/notice';
+import type { People } from '../routing/people';
+
+/** What every sender knows of the installation. */
+export interface Site {
+  publicUrl: string;
+  people: People;
+}
+
+/** A notice, with the review as it stands now. */
+export type Letter = RunNotice | (ReviewNotice & { review: Review });
+
+/** What a sender notes down as it goes. It is stored whether the attempt succeeds or not. */
+export type Progress = Pick<DeliveryRecord, 'reached' | 'post'>;
+
+export interface Attempt {
+  /** The delivery's id, which is the same for every attempt. */
+  id: string;
+  progress: Progress;
+}
+
+export interface Test {
+  /** The admin who asked. */
+  by: string;
+  /** The principal to write to, where a channel writes to people one by one. */
+  to?: string;
+}
+
+/** One channel's way out. Both methods throw a `DeliveryFailure` and never retry. */
+export interface Sender<Item = Letter> {
+  send(item: Item, attempt: Attempt): Promise<void>;
+  test(test: Test): Promise<void>;
+}
+
+export function messageOf(letter: Letter, form: Form): Message {
+  return letter.event === 'run_failed'
+    ? runMessage(letter.envelope.data, form)
+    : reviewMessage(letter.event, letter.review, form);
+}

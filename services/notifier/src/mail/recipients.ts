@@ -1,0 +1,46 @@
+import type { Channel } from '../channels/channel';
+import type { Letter } from '../channels/sender';
+import { DeliveryFailure } from '../deliveries/failure';
+import { audienceOf } from '../routing/notice';
+import { hasVoted, type People } from '../routing/people';
+
+export interface Recipient {
+  /** How a failure names them, since no address is stored. */
+  name: string;
+  address: string;
+}
+
+/** The channel's own `to`, or else the people whom the notice concerns. */
+export function recipientsOf(
+  channel: Channel<'mail'>,
+  letter: Letter,
+  people: People,
+): Recipient[] {
+  if (channel.to) return fixedRecipients(channel.to);
+  if (letter.event === 'run_failed')
+    return withAddresses([letter.envelope.data.requestedBy], people);
+
+  const { review } = letter;
+  const reviewers = people
+    .reviewersOf(review, audienceOf(letter, review))
+    .map(({ id }) => id)
+    .filter((id) => people.isWithin(id, channel.reviewers ?? []));
+  // Checked before voters are left out: having nobody left to remind is no failure.
+  return withAddresses(reviewers, people).filter(
+    ({ name }) => review.decision !== undefined || !hasVoted(review, name),
+  );
+}
+
+export function fixedRecipients(to: readonly string[]): Recipient[] {
+  return to.map((address, index) => ({ name: `to[${index}]`, address }));
+}
+
+export function withAddresses(ids: readonly string[], people: People): Recipient[] {
+  const recipients = ids.flatMap((name) => {
+    const address = people.get(name)?.email;
+    return address ? [{ name, address }] : [];
+  });
+  if (recipients.length > 0) return recipients;
+  const who = ids.length === 1 ? `${ids[0]} has no` : 'None of the addressed reviewers has an';
+  throw new DeliveryFailure(`${who} \`email\` in the settings.`, { isFinal: true });
+}

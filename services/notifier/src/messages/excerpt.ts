@@ -1,0 +1,37 @@
+import { markHidden } from '@countersign/contracts';
+
+/** Somebody's text as a channel may show it: hidden characters marked, and cut to size. */
+export interface Excerpt {
+  text: string;
+  isWhole: boolean;
+}
+
+const graphemes = new Intl.Segmenter();
+
+/** The size of a text inside a JSON body, which is what the chat services limit. */
+const sizeOf = (text: string): number => Buffer.byteLength(JSON.stringify(text)) - 2;
+
+export function excerpt(source: string, bytes: number): Excerpt {
+  // No character takes less than a byte, so the rest of a long text need not be looked at.
+  const marked = markHidden(source.slice(0, bytes + 1).toWellFormed());
+  if (sizeOf(marked) <= bytes) return { text: marked, isWhole: true };
+
+  let room = bytes - sizeOf('…');
+  let text = '';
+  for (const { segment } of graphemes.segment(marked)) {
+    room -= sizeOf(segment);
+    if (room < 0) break;
+    text += segment;
+  }
+  return { text: `${text}…`, isWhole: false };
+}
+
+/** A name on one line, so that it cannot pose as a header or as a line of ours. */
+export function line(source: string, bytes = 200): string {
+  return excerpt(source.replace(/\r?\n/g, ' ↵ ').replaceAll('\t', ' '), bytes).text;
+}
+
+/** A JSON value as a person reads and edits it. */
+export function displayText(value: unknown): string {
+  return typeof value === 'string' ? value : JSON.stringify(value, null, 2);
+}

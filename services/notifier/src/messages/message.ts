@@ -1,0 +1,161 @@
+/** What a notice says to people, before Slack, Teams or mail give it their form. */
+import type { Decider, Decision, Key, Review, RunFailed } from '@countersign/contracts';
+import type { ReviewNotice } from '../routing/notice';
+import { displayText, excerpt, line, type Excerpt } from './excerpt';
+
+/** Every string here may hold somebody's text, so a channel must never read markup in one. */
+export interface Message {
+  headline: string;
+  facts: [name: string, value: string][];
+  quotes: Quote[];
+  /** What the reader should know before acting. */
+  note?: string;
+  link: { text: string; url: string };
+  /** The question and the content are both there, uncut. */
+  isWhole: boolean;
+}
+
+export interface Quote extends Excerpt {
+  title: string;
+}
+
+export interface Form {
+  publicUrl: string;
+  /** The channel may carry content. */
+  content: boolean;
+  /** The most content to show. Each other quote gets a share of this on top. */
+  bytes: number;
+}
+
+export function linkTo(publicUrl: string, page: 'reviews' | 'runs', key: Key): string {
+  return `${publicUrl.replace(/\/+$/, '')}/${page}/${key.namespace}/${key.id}`;
+}
+
+const ASKS = { output: 'Review needed', tool_call: 'Tool call to approve', input: 'Answer needed' };
+const NUDGES = { reminded: 'Reminder', escalated: 'Escalated', reassigned: 'Reassigned' };
+
+export function reviewMessage(event: ReviewNotice['event'], review: Review, form: Form): Message {
+  const { decision, prompt } = review;
+  const quotes: Quote[] = [];
+  const quote = (title: string, value: unknown, share: number): boolean => {
+    if (value === undefined) return true;
+    const shown = excerpt(displayText(value), Math.floor(form.bytes * share));
+    const qualifiers = [typeof value !== 'string' && 'JSON', !shown.isWhole && 'cut short'];
+    const suffix = qualifiers.filter(Boolean).join(', ');
+    quotes.push({ ...shown, title: suffix ? `${title} (${suffix})` : title });
+    return shown.isWhole;
+  };
+
+  let isWhole = quote('Question', prompt, 1 / 4) && form.content;
+  if (form.content) {
+    const { title, value, isTooLarge } = subjectOf(review);
+    isWhole = quote(title, value, 1) && isWhole && !isTooLarge;
+    if (decision) quote('Reason', decision.reason || undefined, 1 / 6);
+    else quote('Background', review.context, 1 / 6);
+  }
+
+  const lead = decision ? outcomeOf(decision, review) : (nudgeOf(event) ?? ASKS[review.kind]);
+  return {
+    headline: `${lead}: ${line(review.name)}`,
+    facts: factsOf(review),
+    quotes,
+    note: isWhole || (decision && !form.content) ? undefined : noteOn(review, form),
+    link: { text: 'Open the review', url: linkTo(form.publicUrl, 'reviews', review) },
+    isWhole,
+  };
+}
+
+/** The word for an event that asks again about a review that has been announced. */
+export function nudgeOf(event: string): string | undefined {
+  return (NUDGES as Record<string, string | undefined>)[event];
+}
+
+function subjectOf({ decision, kind, content, contentRef }: Review) {
+  if (decision?.edited || decision?.action === 'answer') {
+    const title = decision.action === 'answer' ? 'Answer' : 'Released';
+    return { title, value: decision.content, isTooLarge: decision.contentRef !== undefined };
+  }
+  const title = kind === 'tool_call' ? 'Arguments' : 'Content';
+  return { title, value: content, isTooLarge: contentRef !== undefined };
+}
+
+function noteOn({ decision }: Review, { content }: Form): string {
+  const what = content ? 'This is not shown whole here.' : 'The content is not shown here.';
+  return `${what} Open the review to read it${decision ? '' : ' and decide'}.`;
+}
+
+function outcomeOf({ action, by, edited, final }: Decision, { votes, digest }: Review): string {
+  if (action === 'expire') return 'Expired';
+  if (action === 'cancel') return `Cancelled by ${nameOf(by)}`;
+  if (action === 'answer') return `Answered by ${nameOf(by)}`;
+  if (action === 'reject') return `Rejected${final ? ' for good' : ''} by ${nameOf(by)}`;
+  const others = votes.filter(
+    (vote) => !vote.voided && vote.digest === digest && vote.by.id !== by.id,
+  ).length;
+  const who = nameOf(by) + (others > 0 ? ` and ${others} more` : '');
+  return `Approved${edited ? ' with an edit' : ''} by ${who}`;
+}
+
+const DECIDERS: Partial<Record<Decider['type'], string>> = {
+  rule: 'a rule',
+  preflight: 'a hook',
+  sampling: 'sampling',
+  timeout: 'the timeout',
+};
+
+function nameOf({ type, id }: Decider): string {
+  return DECIDERS[type] ?? line(id ?? type);
+}
+
+function factsOf(review: Review): Message['facts'] {
+  const { namespace, id, run, quorum, deadline, referral, decision } = review;
+  const facts: Message['facts'] = [
+    ['Review', `${namespace}/${id}`],
+    ['Requested by', review.requestedBy],
+    ['Risk', review.riskLevel],
+  ];
+  if (run) {
+    const isLast = !decision && run.attempt >= run.maxAttempts;
+    const attempt = `attempt ${run.attempt} of ${run.maxAttempts}`;
+    const warning = isLast ? ' (the last: a rejection fails the task)' : '';
+    facts.push(['Run', `${line(run.pipeline, 100)}, ${attempt}${warning}`]);
+  }
+  if (decision) return [...facts, ['Closed', timeOf(decision.at)]];
+  if (quorum > 1) facts.push(['Approvals', `${review.approvals} of ${quorum}`]);
+  if (deadline) facts.push(['Deadline', timeOf(deadline)]);
+  if (referral?.cause === 'error') facts.push(['Warning', 'A rule could not be evaluated.']);
+  return facts;
+}
+
+const timeOf = (time: string): string =>
+  `${new Date(time).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
+
+export function runMessage(run: RunFailed, form: Form): Message {
+  const facts: Message['facts'] = [
+    ['Run', `${run.namespace}/${run.id}`],
+    ['Started by', run.requestedBy],
+  ];
+  if (run.task) facts.push(['Task', line(run.task)]);
+  return {
+    headline: `Run failed: ${line(run.pipeline)}`,
+    facts,
+    // The error can quote a reviewer's reason, so it counts as content.
+    quotes: form.content ? [{ title: 'Error', ...excerpt(run.error, form.bytes) }] : [],
+    link: { text: 'Open the run', url: linkTo(form.publicUrl, 'runs', run) },
+    isWhole: false,
+  };
+}
+
+export function testMessage(channel: string, by: string, publicUrl: string): Message {
+  return {
+    headline: 'Test message from Countersign',
+    facts: [
+      ['Channel', channel],
+      ['Sent by', by],
+    ],
+    quotes: [],
+    note: 'The channel works. There is nothing to decide.',
+    link: { text: 'Open the inbox', url: publicUrl },
+    isWhole: false,
+  };
+}

@@ -1,0 +1,33 @@
+import type {
+  CloudEvent,
+  NoticeEvent,
+  Review,
+  ReviewEscalated,
+  ReviewEventData,
+  ReviewOpened,
+  RunFailed,
+} from '@countersign/contracts';
+
+/** An event that a channel may carry. */
+export type Notice = ReviewNotice | RunNotice;
+
+export interface ReviewNotice {
+  /** No channel carries a `voted`, but it changes a message that Slack already shows. */
+  event: Exclude<NoticeEvent, 'run_failed'> | 'voted';
+  envelope: CloudEvent<ReviewEventData>;
+}
+
+export interface RunNotice {
+  event: 'run_failed';
+  envelope: CloudEvent<RunFailed>;
+}
+
+/** A rule, a hook or sampling has settled it, and `decided` follows at once. */
+export function opensSettled({ event, envelope }: Notice): boolean {
+  return event === 'opened' && !(envelope.data as ReviewOpened).referral;
+}
+
+/** The groups and principals whom it concerns. Empty means every reviewer in the namespace. */
+export function audienceOf({ event, envelope }: ReviewNotice, review: Review): string[] {
+  return event === 'escalated' ? (envelope.data as ReviewEscalated).to : review.reviewers;
+}

@@ -1,0 +1,29 @@
+import fc from 'fast-check';
+import { nodesOf } from '../channels/local-server.fixture';
+import { hardReviews, SEEDED } from '../messages/hard-reviews.fixture';
+import { reviewMessage } from '../messages/message';
+import { aReview, PUBLIC_URL, TRICKY } from '../routing/notice.fixture';
+import { cardBody } from './card';
+import { cardText, teamsRefusal } from './teams.fixture';
+
+const render = (review) =>
+  cardBody((bytes) =>
+    reviewMessage('opened', review, { publicUrl: PUBLIC_URL, content: true, bytes }),
+  );
+
+test("users' text goes only where Teams reads no Markdown, and expands no date", () => {
+  const card = JSON.parse(render(aReview({ name: TRICKY, prompt: TRICKY, content: TRICKY })));
+  const holders = nodesOf(card).filter((node) =>
+    Object.values(node).some((value) => typeof value === 'string' && /evil|DATE/.test(value)),
+  );
+  expect(new Set(holders.map(({ type }) => type))).toEqual(new Set(['TextRun']));
+  expect(holders.filter(({ text }) => text.includes('{{DATE('))).toEqual([]);
+  expect(cardText(card)).toContain(`Content\n${TRICKY}`);
+});
+
+test('any review fits in a card', () => {
+  fc.assert(
+    fc.property(hardReviews, (review) => teamsRefusal(render(review)) === undefined),
+    SEEDED,
+  );
+});
