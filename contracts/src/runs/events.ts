@@ -59,9 +59,6 @@ export class RunStarted extends RunEventData {
 
   @Nested('Whoever started it, with the roles that they had.', () => Identity)
   requester!: Identity;
-
-  @Text('The trace that the whole run belongs to.', optional)
-  traceparent?: string;
 }
 
 export class TaskEventData extends RunEventData {
@@ -109,6 +106,9 @@ export class TaskCompleted extends TaskEventData {
 
   @Flag("The output is an expired question's fallback.")
   timedOut!: boolean;
+
+  @Flag('Its `loop` holds, so `looped` follows and its dependants go on waiting.')
+  loops!: boolean;
 }
 
 export class TaskFailed extends TaskEventData {

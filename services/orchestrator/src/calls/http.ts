@@ -1,0 +1,52 @@
+import { LIMITS, Problem, type FailureKind } from '@countersign/contracts';
+import { Agent, fetch, type RequestInit } from 'undici';
+
+/** Node's own fetch gives up after five minutes. Here the settings' time limit is the only one. */
+const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0 });
+
+export interface Reply {
+  status: number;
+  headers: Record<string, string>;
+  body: Buffer;
+}
+
+/** What every call to a model or tool is given. */
+export interface CallOptions {
+  name: string;
+  /** The idempotency key and the trace. */
+  headers: Record<string, string>;
+  signal: AbortSignal;
+}
+
+/** Follows no redirect, as addresses come from the settings only, and reads a bounded reply. */
+export async function post(url: string, init: RequestInit): Promise<Reply> {
+  const response = await fetch(url, { ...init, method: 'POST', redirect: 'manual', dispatcher });
+  const chunks: Uint8Array[] = [];
+  let bytes = 0;
+  for await (const chunk of (response.body ?? []) as AsyncIterable<Uint8Array>) {
+    bytes += chunk.length;
+    if (bytes > LIMITS.contentBytes) {
+      throw new Problem('tooLarge', 'too_large', `It is larger than ${LIMITS.contentBytes} bytes.`);
+    }
+    chunks.push(chunk);
+  }
+  const headers = Object.fromEntries(response.headers);
+  return { status: response.status, headers, body: Buffer.concat(chunks) };
+}
+
+export function failureOf(status: number): FailureKind {
+  return [408, 409, 425, 429].includes(status) || status >= 500 ? 'passing' : 'permanent';
+}
+
+/** `Retry-After` is seconds or a date. OpenAI also sends the finer `retry-after-ms`. */
+export function retryAfterMs(headers: Record<string, string> = {}): number | undefined {
+  const { 'retry-after-ms': ms, 'retry-after': after = '' } = headers;
+  const asked = Number(ms) || Number(after) * 1000 || Date.parse(after) - Date.now();
+  return asked > 0 ? asked : undefined;
+}
+
+/** Such as `ECONNREFUSED`. An error's own message may hold the address, which can be a secret. */
+export function codeOf(error: unknown): string {
+  const { code, cause, name } = error as NodeJS.ErrnoException;
+  return typeof code === 'string' ? code : cause ? codeOf(cause) : name;
+}

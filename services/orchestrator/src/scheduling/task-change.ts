@@ -1,0 +1,88 @@
+import { textOf } from '@countersign/checks';
+import { ERROR_LENGTH, type OpenCommand } from '@countersign/contracts';
+import { digestOf } from '@countersign/proofs';
+import type { Change } from '../runs/state';
+import { scopeFor, type Attempt } from '../tasks/attempt';
+import type { Failure, JobNeed, ReviewNeed } from '../tasks/flow';
+import type { Accepted } from '../tasks/reviews';
+import { taskFlow } from '../tasks/task-flow';
+import { clip } from '../tasks/clip';
+import { holds } from './conditions';
+
+export function failure(task: string, cause: string, type: Failure['event']): Change {
+  const verb = type === 'stopped' ? 'was rejected for good' : 'failed';
+  return { type, data: { task, error: clip(`Task ${task} ${verb}: ${cause}`, ERROR_LENGTH) } };
+}
+
+export function offer(need: JobNeed, job: string, attempt: number, task?: string): Change {
+  const { step, purpose, executor, name } = need;
+  return { type: 'job_offered', data: { task, job, step, attempt, purpose, executor, name } };
+}
+
+/**
+ * The id follows from the run, the task and the attempt, so every replica asks for the same review.
+ * It also covers the request: an attempt that is made again after a restore may come out
+ * differently, and must not meet the decision on its earlier self.
+ */
+export function openCommandFor(attempt: Attempt, { step, command }: ReviewNeed): OpenCommand {
+  const slug = attempt.task.name.replace(/[^\w-]+/g, '_').slice(0, 32);
+  const unique = digestOf([attempt.idOf(step), command.request]).slice(-16);
+  const id = `${attempt.run.id.slice(0, 64)}-${slug}-${attempt.number}-${unique}`;
+  return { ...command, request: { ...command.request, id } };
+}
+
+/** What happens next to an active task that waits for nothing. */
+export function taskChange(attempt: Attempt): Change {
+  const task = attempt.task.name;
+  const { done, value } = taskFlow(attempt).next();
+  if (done) return completion(attempt, value);
+
+  switch (value.is) {
+    case 'job':
+      return offer(value, attempt.idOf(value.step), attempt.number, task);
+
+    case 'review': {
+      const { request } = openCommandFor(attempt, value);
+      const { id: review = '', kind = 'output' } = request;
+      const data = { task, review, step: value.step, kind, requestDigest: digestOf(request) };
+      return { type: 'review_requested', data };
+    }
+
+    case 'refusal': {
+      const { is: _, ...refusal } = value;
+      if (!attempt.isLast) {
+        return { type: 'attempt_failed', data: { task, attempt: attempt.number, ...refusal } };
+      }
+      const spent = attempt.number === 1 ? 'its only attempt' : `all ${attempt.number} attempts`;
+      return failure(task, `it used up ${spent}. The last reason: ${value.reason}`, 'task_failed');
+    }
+
+    case 'failure':
+      return failure(task, value.cause, value.event);
+  }
+}
+
+/** A loop is judged here, in the same event as the release, so that no dependant slips between. */
+function completion({ run, task, state }: Attempt, accepted: Accepted): Change {
+  const { output, review, timedOut = false } = accepted;
+  const completed = (loops: boolean): Change => ({
+    type: 'task_completed',
+    data: { task: task.name, output, review, timedOut, loops },
+  });
+  const { loop } = task.spec;
+  if (!loop) return completed(false);
+
+  const released = run.tasks.with(task.index, { ...state, status: 'completed', output, timedOut });
+  const again = holds('while', loop.while, {
+    ...scopeFor(run, task, released),
+    output,
+    text: textOf(output),
+    round: state.round,
+  });
+  if (again instanceof Error)
+    return failure(task.name, `its loop.while ${again.message}`, 'failed');
+  if (!again || state.returns < loop.max) return completed(again);
+  if (loop.onMax === 'continue') return completed(false);
+  const cause = `its loop still asks for another round, and the most is ${loop.max}`;
+  return failure(task.name, cause, 'task_failed');
+}
