@@ -13,3 +13,4 @@ export { CountersignError, type HttpOptions } from './http';
 export * from './praisonai';
 export * from './receipts';
 export * from './reviews';
+export * from './teams';
