@@ -11,7 +11,7 @@ export interface Stretch {
 
 // Joiners and variation selectors are what an emoji is made of, so a whole one is matched first.
 // The `v` flag is given as text because it is newer than the language level we compile to.
-const EMOJI = String.raw`(?=\p{Emoji}[\p{Emoji_Modifier}\u200D\uFE0F\u{E0067}])\p{RGI_Emoji}`;
+const EMOJI = String.raw`(?=\p{Emoji}(?:\p{Emoji_Modifier}|\u200D|\uFE0F|\u{E0067}))\p{RGI_Emoji}`;
 const HIDDEN = String.raw`[[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}\u2800]--[\t\n]]`;
 const SCAN = new RegExp(String.raw`\r\n|${EMOJI}|(${HIDDEN})`, 'gv');
 

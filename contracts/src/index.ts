@@ -3,6 +3,7 @@ import 'reflect-metadata';
 export * from './audit';
 export * from './cloud-event';
 export * from './common';
+export * from './dead-letter';
 export * from './deliveries';
 export * from './hidden-characters';
 export * from './identity';

@@ -77,6 +77,12 @@ export class Problem extends Error {
     return new Problem(kind, code, detail, { errors });
   }
 
+  /** What a caller may know of an error. One that is no problem might hold anything. */
+  static from(error: unknown): Problem {
+    if (error instanceof Problem) return error;
+    return new Problem('internal', 'internal', 'Something went wrong; the log has the cause.');
+  }
+
   static fromDetails({ status, code, detail, errors, retryAfter }: ProblemDetails): Problem {
     const kinds = Object.keys(KINDS) as ProblemKind[];
     const kind = kinds.find((candidate) => KINDS[candidate][0] === status) ?? 'internal';

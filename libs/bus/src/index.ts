@@ -1,1 +1,15 @@
-export {};
+export { Bus, type Expectation } from './bus';
+export { Capacity } from './capacity';
+export { brokerAccessFrom, SetupError, type BrokerAccess } from './connection';
+export { DurableConsumer, type ConsumerOptions } from './consumers/durable-consumer';
+export { follow } from './consumers/follow';
+export { Incoming } from './consumers/incoming';
+export { envelopeOf, type DomainEvent, type Stored } from './events';
+export { EventLog, type LogDefinition, type Outcome, type Version } from './log/event-log';
+export { fetchLarge } from './log/large-values';
+export type { Database, Statement } from './read-model/database';
+export { ReadModel, type ReadModelDefinition } from './read-model/read-model';
+export { command, request, respond } from './requests';
+export { traced, traceIdOf } from './tracing';
+export { accepting, durable, JetStreamTransport, UnmaskedErrors } from './transport';
+export { backoffMs, pause, within } from './waiting';

@@ -1,0 +1,177 @@
+import { EventEmitter } from 'node:events';
+import type { CloudEvent, StreamName } from '@countersign/contracts';
+import { Logger } from '@nestjs/common';
+import {
+  Events,
+  headers,
+  type JetStreamClient,
+  type JetStreamManager,
+  type MsgRequest,
+  type NatsConnection,
+  type StoredMsg,
+} from 'nats';
+import { Bucket } from './bucket';
+import { connectOnce, inboxPrefixOf, patiently, type BrokerAccess } from './connection';
+import { asProblem, brokerUnavailable, ignoring } from './errors';
+import { readStored, type DomainEvent, type Stored } from './events';
+import { appendSubject, BUCKET_CONFIGS, BUCKETS, STREAM_CONFIGS } from './streams';
+
+export const BROKER_TIMEOUT_MS = 4000;
+
+/** Holds the sequence that an append expected, which chains each event to the one before it. */
+export const PREVIOUS_HEADER = 'Countersign-Previous';
+
+/** An append succeeds only if the last message under `subject` has this sequence; 0 for none. */
+export interface Expectation {
+  subject: string;
+  sequence: number;
+}
+
+export interface StreamState {
+  created: string;
+  /** 0 when the stream is empty. */
+  lastSequence: number;
+  messages: number;
+  bytes: number;
+  maxBytes?: number;
+}
+
+export interface Lag {
+  stream: string;
+  consumer: string;
+  messages: number;
+}
+
+/** The services' connection to NATS. A call that the broker fails rejects with a 503 problem. */
+export class Bus extends EventEmitter<{ disconnect: []; reconnect: [] }> {
+  isConnected = true;
+  /** The durable consumers that are running on this connection. */
+  readonly consumers = new Set<{ lag(): Promise<Lag> }>();
+  private readonly logger = new Logger('bus');
+
+  constructor(
+    readonly nats: NatsConnection,
+    readonly inboxPrefix: string,
+    private readonly jetStream: JetStreamClient,
+    readonly manager: JetStreamManager,
+    readonly content: Bucket,
+    readonly transit: Bucket,
+  ) {
+    super();
+    this.setMaxListeners(0);
+    void this.watchConnection();
+  }
+
+  /** Waits for the broker, and creates the streams that it lacks. */
+  static async open(access: BrokerAccess, signal?: AbortSignal): Promise<Bus> {
+    const nats = await patiently(() => connectOnce(access), signal);
+    try {
+      return await patiently(() => Bus.over(nats, access), signal);
+    } catch (error) {
+      await nats.close();
+      throw error;
+    }
+  }
+
+  private static async over(nats: NatsConnection, access: BrokerAccess): Promise<Bus> {
+    const { replicas = 1 } = access;
+    const jetStream = nats.jetstream({ timeout: BROKER_TIMEOUT_MS });
+    const manager = await nats.jetstreamManager({ timeout: BROKER_TIMEOUT_MS });
+    const existing = new Set(await manager.streams.names().next());
+    // One that exists is left as it is: an operator may have tuned its limits or placement.
+    for (const [name, config] of Object.entries({ ...STREAM_CONFIGS, ...BUCKET_CONFIGS })) {
+      if (!existing.has(name))
+        await manager.streams.add({ ...config, name, num_replicas: replicas });
+    }
+    const content = await jetStream.views.os(BUCKETS.content);
+    const transit = await jetStream.views.os(BUCKETS.transit);
+    return new Bus(
+      nats,
+      inboxPrefixOf(access),
+      jetStream,
+      manager,
+      new Bucket(content),
+      new Bucket(transit),
+    );
+  }
+
+  /** Stores an event under `subject`. Gives its sequence, or undefined if `expected` is stale. */
+  append(
+    subject: string,
+    event: CloudEvent | Uint8Array,
+    expected?: Expectation,
+  ): Promise<number | undefined> {
+    const fields = headers();
+    fields.set('Content-Type', 'application/cloudevents+json');
+    if (expected) {
+      fields.set('Nats-Expected-Last-Subject-Sequence', `${expected.sequence}`);
+      fields.set('Nats-Expected-Last-Subject-Sequence-Subject', expected.subject);
+      fields.set(PREVIOUS_HEADER, `${expected.sequence}`);
+    }
+    const bytes = event instanceof Uint8Array ? event : Buffer.from(JSON.stringify(event));
+    return this.call(() =>
+      this.jetStream
+        .publish(appendSubject(subject), bytes, { headers: fields })
+        .then(({ seq }) => seq, ignoring('conflict')),
+    );
+  }
+
+  /** The newest event under a subject, which may hold wildcards, as the stream's leader has it. */
+  async last<Event extends DomainEvent>(
+    stream: StreamName,
+    subject: string,
+  ): Promise<Stored<Event> | undefined> {
+    const message = await this.message(stream, { last_by_subj: subject });
+    return message && readStored<Event>(message);
+  }
+
+  /** Asks the leader. A direct get would be quicker, but a stale follower may answer it. */
+  message(stream: StreamName, query: MsgRequest): Promise<StoredMsg | undefined> {
+    return this.call(() =>
+      this.manager.streams.getMessage(stream, query).catch(ignoring('noSuchMessage')),
+    );
+  }
+
+  async stateOf(stream: StreamName): Promise<StreamState> {
+    const { created, state, config } = await this.call(() => this.manager.streams.info(stream));
+    return {
+      created,
+      lastSequence: state.messages > 0 ? state.last_seq : 0,
+      messages: state.messages,
+      bytes: state.bytes,
+      maxBytes: config.max_bytes > 0 ? config.max_bytes : undefined,
+    };
+  }
+
+  /** Fails at once while disconnected, where the client would buffer the call and wait. */
+  async call<T>(work: () => Promise<T>): Promise<T> {
+    if (!this.isConnected) throw brokerUnavailable('is out of reach');
+    try {
+      return await work();
+    } catch (error) {
+      throw asProblem(error);
+    }
+  }
+
+  async close(): Promise<void> {
+    if (this.isConnected) await this.nats.flush().catch(() => undefined);
+    this.isConnected = false;
+    await this.nats.close();
+  }
+
+  private async watchConnection(): Promise<void> {
+    for await (const { type, data } of this.nats.status()) {
+      if (type === Events.Disconnect) {
+        this.isConnected = false;
+        this.logger.warn('Lost the broker; reconnecting');
+        this.emit('disconnect');
+      } else if (type === Events.Reconnect) {
+        this.isConnected = true;
+        this.logger.log('Reconnected to the broker');
+        this.emit('reconnect');
+      } else if (type === Events.Error) {
+        this.logger.error({ cause: data }, 'The broker reported an error');
+      }
+    }
+  }
+}

@@ -1,0 +1,98 @@
+import { readFileSync } from 'node:fs';
+import { Logger } from '@nestjs/common';
+import { connect, credsAuthenticator, type ConnectionOptions, type NatsConnection } from 'nats';
+import { coerce, gte } from 'semver';
+import { backoffMs, pause } from './waiting';
+
+/** Older servers ignore the header on which compare-and-set rests, and would accept both racers. */
+export const OLDEST_BROKER = '2.11.0';
+
+export interface BrokerAccess {
+  /** One address, or several with commas between. */
+  url: string;
+  /** Names the connection, and gives it an inbox prefix of its own. */
+  name: string;
+  credsFile?: string;
+  user?: string;
+  password?: string;
+  tls?: { caFile?: string; certFile?: string; keyFile?: string };
+  /** For the streams that are still to be created. */
+  replicas?: number;
+}
+
+/** Something that an operator must mend before anything can start. Waiting would not help. */
+export class SetupError extends Error {
+  override name = 'SetupError';
+}
+
+export function brokerAccessFrom(env: NodeJS.ProcessEnv, name: string): BrokerAccess {
+  if (!env.NATS_URL) throw new SetupError('Set NATS_URL, such as nats://127.0.0.1:4222.');
+  const replicas = Number(env.NATS_REPLICAS || 1);
+  if (![1, 2, 3, 4, 5].includes(replicas)) throw new SetupError('NATS_REPLICAS must be 1 to 5.');
+  const tls = { caFile: env.NATS_CA, certFile: env.NATS_CERT, keyFile: env.NATS_KEY };
+  return {
+    url: env.NATS_URL,
+    name,
+    credsFile: env.NATS_CREDS,
+    user: env.NATS_USER,
+    password: env.NATS_PASSWORD,
+    tls: Object.values(tls).some(Boolean) ? tls : undefined,
+    replicas,
+  };
+}
+
+export function isNewEnough(version: string): boolean {
+  return gte(coerce(version) ?? '0.0.0', OLDEST_BROKER);
+}
+
+export function inboxPrefixOf({ name }: Pick<BrokerAccess, 'name'>): string {
+  return `_INBOX_${name}`;
+}
+
+function optionsFor({
+  url,
+  name,
+  credsFile,
+  user,
+  password,
+  tls,
+}: BrokerAccess): ConnectionOptions {
+  return {
+    servers: url.split(',').map((server) => server.trim()),
+    name: `countersign-${name}`,
+    inboxPrefix: inboxPrefixOf({ name }),
+    ...(credsFile && { authenticator: credsAuthenticator(readFileSync(credsFile)) }),
+    ...(user && { user, pass: password }),
+    ...(tls && { tls }),
+    noAsyncTraces: true,
+    maxReconnectAttempts: -1,
+    ignoreAuthErrorAbort: true,
+    reconnectTimeWait: 250,
+    timeout: 3000,
+    // A broker that hangs is left within seconds, so that callers get a prompt 503.
+    pingInterval: 2000,
+    maxPingOut: 2,
+  };
+}
+
+export async function connectOnce(access: BrokerAccess): Promise<NatsConnection> {
+  const connection = await connect(optionsFor(access));
+  const version = connection.info?.version ?? 'of an unknown version';
+  if (isNewEnough(version)) return connection;
+  await connection.close();
+  throw new SetupError(`The broker is NATS ${version}; ${OLDEST_BROKER} or later is needed.`);
+}
+
+/** Repeats a step of starting up until the broker is there to take it. */
+export async function patiently<T>(step: () => Promise<T>, signal?: AbortSignal): Promise<T> {
+  for (let attempt = 1; ; attempt++) {
+    signal?.throwIfAborted();
+    try {
+      return await step();
+    } catch (error) {
+      if (error instanceof SetupError) throw error;
+      new Logger('bus').warn(`Waiting for the broker: ${(error as Error).message}`);
+      await pause(backoffMs(attempt, 2000), signal);
+    }
+  }
+}

@@ -1,0 +1,163 @@
+import { setMaxListeners } from 'node:events';
+import { isDeepStrictEqual } from 'node:util';
+import { isRefusal, Problem, type StreamName } from '@countersign/contracts';
+import { Logger } from '@nestjs/common';
+import { AckPolicy, DeliverPolicy, nanos } from 'nats';
+import type { Bus, Lag } from '../bus';
+import { patiently } from '../connection';
+import { ignoring } from '../errors';
+import { backoffMs, pause, within } from '../waiting';
+import { bury } from './dead-letter';
+import { Incoming } from './incoming';
+import { pull } from './pull';
+import type { Pulled } from './pulled';
+
+export interface ConsumerOptions {
+  stream: StreamName;
+  /** The durable's name. Replicas that give the same one share the work. */
+  name: string;
+  subjects: string[];
+  /** Where the durable starts when it is first created; `all` by default. */
+  from?: 'all' | 'new';
+  /** How many messages one replica handles at once; 128 by default. */
+  concurrency?: number;
+  /** How many may be unacknowledged in all, those that wait for a retry included. 1 keeps order. */
+  maxPending?: number;
+}
+
+/**
+ * Returning acknowledges the message. A passing problem has it delivered again for as long as it
+ * takes, after its `retryAfter` or a backoff. A refusal makes it a dead letter, as does any other
+ * error that keeps coming back.
+ */
+export type Handler = (message: Incoming) => Promise<void>;
+
+/** Short, so that a dead replica's work moves on soon. Heartbeats keep a slow handler's its own. */
+const ACK_WAIT_MS = 8000;
+const LONGEST_BACKOFF_MS = 30_000;
+const MOST_ATTEMPTS_AT_A_BUG = 25;
+const DRAIN_MS = 20_000;
+
+/** Hands each message of a durable consumer to a handler, at least once. */
+export class DurableConsumer {
+  private readonly logger;
+  private readonly stopping = new AbortController();
+  private readonly inFlight = new Map<number, { message: Pulled; handled: Promise<void> }>();
+  private onFreeSlot?: () => void;
+  private heartbeat?: NodeJS.Timeout;
+  private pulling?: Promise<void>;
+
+  constructor(
+    private readonly bus: Bus,
+    private readonly options: ConsumerOptions,
+    private readonly handler: Handler,
+  ) {
+    this.logger = new Logger(options.name);
+    setMaxListeners(0, this.stopping.signal);
+  }
+
+  /** Resolves once the durable exists, so that nothing stored from then on can be missed. */
+  async start(): Promise<void> {
+    await patiently(() => this.declare(), this.stopping.signal);
+    this.bus.consumers.add(this);
+    this.heartbeat = setInterval(() => {
+      for (const { message } of this.inFlight.values()) message.working();
+    }, ACK_WAIT_MS / 4);
+    this.pulling = this.pullForEver();
+  }
+
+  /** Takes no more messages, and waits for those in hand. Any left over are delivered again. */
+  async stop(): Promise<void> {
+    this.stopping.abort();
+    this.onFreeSlot?.();
+    await this.pulling;
+    const handled = Promise.all([...this.inFlight.values()].map(({ handled }) => handled));
+    await within<unknown>(DRAIN_MS, handled, () => this.logger.warn('Stopped with work in hand'));
+    clearInterval(this.heartbeat);
+    this.bus.consumers.delete(this);
+  }
+
+  /** How many messages are not yet acknowledged, across all replicas. */
+  async lag(): Promise<Lag> {
+    const { stream, name } = this.options;
+    const info = await this.bus.call(() => this.bus.manager.consumers.info(stream, name));
+    return { stream, consumer: name, messages: info.num_pending + info.num_ack_pending };
+  }
+
+  private declare(): Promise<unknown> {
+    const { stream, name, subjects, from, maxPending = 20_000 } = this.options;
+    const { consumers } = this.bus.manager;
+    const tuning = {
+      filter_subjects: subjects,
+      ack_wait: nanos(ACK_WAIT_MS),
+      max_ack_pending: maxPending,
+    };
+    return this.bus.call(async () => {
+      const existing = await consumers.info(stream, name).catch(ignoring('noSuchConsumer'));
+      if (!existing) {
+        return consumers.add(stream, {
+          ...tuning,
+          durable_name: name,
+          ack_policy: AckPolicy.Explicit,
+          deliver_policy: from === 'new' ? DeliverPolicy.New : DeliverPolicy.All,
+        });
+      }
+      const isCurrent = isDeepStrictEqual({ ...existing.config, ...tuning }, existing.config);
+      return isCurrent ? existing : consumers.update(stream, name, tuning);
+    });
+  }
+
+  private async pullForEver(): Promise<void> {
+    const { stream, name: consumer, concurrency = 128 } = this.options;
+    const { signal } = this.stopping;
+    let failures = 0;
+    while (!signal.aborted) {
+      const free = concurrency - this.inFlight.size;
+      try {
+        // A restore from backup drops the durable.
+        if (failures > 0) await this.declare();
+        if (free <= 0) await new Promise<void>((resolve) => (this.onFreeSlot = resolve));
+        else
+          for await (const each of pull(this.bus, { stream, consumer }, free, signal))
+            this.take(each);
+        failures = 0;
+      } catch {
+        await pause(backoffMs(++failures, 1000), signal);
+      }
+    }
+  }
+
+  private take(message: Pulled): void {
+    const { seq } = message;
+    // Delivered again because our heartbeats were cut off. The first handler will answer for it.
+    if (this.inFlight.has(seq)) return;
+    const handled = this.handle(message)
+      .catch((err: unknown) => this.logger.warn({ err }, 'Could not settle a message'))
+      .finally(() => {
+        this.inFlight.delete(seq);
+        this.onFreeSlot?.();
+      });
+    this.inFlight.set(seq, { message, handled });
+  }
+
+  private async handle(message: Pulled): Promise<void> {
+    const incoming = new Incoming(message, this.stopping.signal);
+    try {
+      await this.handler(incoming);
+      message.ack();
+    } catch (error) {
+      if (this.stopping.signal.aborted) return message.nak();
+      const { subject, sequence, attempt } = incoming;
+      const isBug = !(error instanceof Problem) || error.kind === 'internal';
+      if (isRefusal(error) || (isBug && attempt >= MOST_ATTEMPTS_AT_A_BUG)) {
+        await bury(this.bus, this.options, incoming, error as Error);
+        this.logger.error({ subject, sequence, err: error }, 'Gave a message up as a dead letter');
+        return message.term();
+      }
+      const cause = isBug ? { err: error } : { cause: error.message };
+      this.logger[isBug ? 'error' : 'warn']({ subject, sequence, attempt, ...cause }, 'Will retry');
+      const askedMs = isBug ? 0 : (error.extensions.retryAfter ?? 0) * 1000;
+      message.nak(Math.max(askedMs, backoffMs(attempt, LONGEST_BACKOFF_MS)));
+    }
+  }
+}

@@ -1,0 +1,69 @@
+import { Readable } from 'node:stream';
+import type { StreamName } from '@countersign/contracts';
+import { createInbox, nanos, type Msg } from 'nats';
+import type { Bus } from '../bus';
+import { brokerUnavailable } from '../errors';
+import { Pulled } from './pulled';
+
+const HEARTBEAT_MS = 1000;
+const LONGEST_SILENCE_MS = 3500;
+const REQUEST = {
+  max_bytes: 8 * 1024 * 1024,
+  expires: nanos(30_000),
+  idle_heartbeat: nanos(HEARTBEAT_MS),
+};
+
+/** Whether a status says that the request has run its course, and not that something is wrong. */
+function isNormalEnd({ code, description }: NonNullable<Msg['headers']>): boolean {
+  return code === 408 || (code === 409 && /MaxBytes|Batch Completed/.test(description));
+}
+
+/**
+ * One pull request: up to `count` messages, as they come. It fails when the consumer is gone or
+ * silent. The client's own `fetch` bounds either the count or the bytes, and we need both: the
+ * first is the work that we can take on, the second keeps the broker from cutting us off as slow.
+ */
+export function pull(
+  bus: Bus,
+  { stream, consumer }: { stream: StreamName; consumer: string },
+  count: number,
+  signal: AbortSignal,
+): AsyncIterable<Pulled> {
+  const messages = new Readable({ objectMode: true, read: () => undefined });
+  const fail = (cause: string) => messages.destroy(brokerUnavailable(cause));
+  const onDisconnect = () => fail('is out of reach');
+  const silence = setTimeout(() => fail('fell silent'), LONGEST_SILENCE_MS);
+  let remaining = count;
+
+  const inbox = bus.nats.subscribe(createInbox(bus.inboxPrefix), {
+    callback(error, message) {
+      if (error) return fail(`refused a subscription (${error.message})`);
+      silence.refresh();
+      const status = message.headers?.code ? message.headers : undefined;
+      if (!status) {
+        messages.push(new Pulled(message));
+        if (--remaining === 0) end();
+      } else if (isNormalEnd(status)) end();
+      else if (status.code !== 100) fail(`ended a pull (${status.code} ${status.description})`);
+    },
+  });
+  function release(): void {
+    clearTimeout(silence);
+    inbox.unsubscribe();
+    bus.off('disconnect', onDisconnect);
+    signal.removeEventListener('abort', end);
+  }
+  function end(): void {
+    release();
+    messages.push(null);
+  }
+
+  messages.once('close', release);
+  bus.on('disconnect', onDisconnect);
+  signal.addEventListener('abort', end);
+  const request = JSON.stringify({ ...REQUEST, batch: count });
+  const subject = `$JS.API.CONSUMER.MSG.NEXT.${stream}.${consumer}`;
+  bus.nats.publish(subject, request, { reply: inbox.getSubject() });
+  if (signal.aborted) end();
+  return messages;
+}

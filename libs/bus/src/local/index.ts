@@ -1,0 +1,2 @@
+export { findBroker } from './find-broker';
+export { LocalBroker, type LocalBrokerOptions } from './local-broker';

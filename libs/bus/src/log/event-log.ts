@@ -1,0 +1,251 @@
+import { EventEmitter } from 'node:events';
+import {
+  LIMITS,
+  Problem,
+  STREAMS,
+  subjects,
+  type CloudEvent,
+  type Key,
+} from '@countersign/contracts';
+import { Logger } from '@nestjs/common';
+import { SpanKind } from '@opentelemetry/api';
+import { LRUCache } from 'lru-cache';
+import type { Bus } from '../bus';
+import { brokerUnavailable } from '../errors';
+import { envelopeOf, type DomainEvent } from '../events';
+import { traced, traceIdOf } from '../tracing';
+import { pause } from '../waiting';
+import { readHistory } from './history';
+import { fetchLarge, stowLarge, type Slot } from './large-values';
+
+const TOPICS = { review: STREAMS.reviews, run: STREAMS.runs, delivery: STREAMS.deliveries };
+
+export interface LogDefinition<State, Event extends DomainEvent> {
+  service: string;
+  topic: keyof typeof TOPICS;
+  /** Pure. A `removed` event may come first, as retention leaves nothing before it. */
+  evolve: (state: State | undefined, event: Event) => State;
+  /** The values that go to the object store when large. `evolve` always sees them whole. */
+  large?: Partial<Record<Event['type'], readonly Slot[]>>;
+}
+
+/** One review or run as of its event at `sequence`. Before the first, that is 0. */
+export interface Version<State> {
+  state: State | undefined;
+  sequence: number;
+  /** Of the first event. All later ones join its trace. */
+  traceparent?: string;
+}
+
+export interface Outcome<State, Event> extends Version<State> {
+  /** The event that this call appended, if any. */
+  event?: Event;
+}
+
+/** It may be called several times, and with a state that is out of date, so it has no effects. */
+export type Decide<State, Event> = (
+  state: State | undefined,
+) => Event | undefined | Promise<Event | undefined>;
+
+type Sized<State> = Version<State> & { bytes: number };
+
+const NOTHING_YET = { state: undefined, sequence: 0, bytes: 0 };
+const CACHE_BYTES = 16 * 1024 * 1024;
+const PATIENCE_MS = 8000;
+
+/**
+ * Keeps each review or run as a sequence of events, appended by compare-and-set, so that of any
+ * number of racing writers on any replicas exactly one acts on a given state.
+ */
+export class EventLog<State, Event extends DomainEvent> extends EventEmitter<{
+  appended: [key: Key, outcome: Outcome<State, Event>];
+}> {
+  private readonly stream;
+  private readonly logger;
+  private readonly turns = new Map<string, Promise<unknown>>();
+  private readonly cache = new LRUCache<string, Sized<State>>({
+    max: 10_000,
+    maxSize: CACHE_BYTES,
+    // However long a run grows it must fit, or each of its steps would read it all again.
+    sizeCalculation: ({ bytes }) => Math.min(bytes + 1, CACHE_BYTES / 4),
+  });
+
+  constructor(
+    private readonly bus: Bus,
+    private readonly definition: LogDefinition<State, Event>,
+  ) {
+    super();
+    this.stream = TOPICS[definition.topic];
+    this.logger = new Logger(definition.service);
+    // The broker that returns may have been restored from a backup.
+    bus.on('reconnect', () => this.cache.clear());
+  }
+
+  /** The latest version, from the leader. */
+  load(key: Key): Promise<Version<State>> {
+    return this.refresh(key, this.cached(key)).then(({ version }) => version);
+  }
+
+  /** The version that this replica saw last, if it remembers one. It may be out of date. */
+  peek(key: Key): Version<State> | undefined {
+    return this.cache.get(this.subjectOf(key));
+  }
+
+  /**
+   * Appends the event that `decide` returns. The remembered state is tried first, as the broker
+   * refuses an append that rests on a stale one. Any other result, a refusal included, stands only
+   * once `decide` has given it for the leader's state.
+   */
+  execute(
+    key: Key,
+    decide: Decide<State, Event>,
+    traceparent?: string,
+  ): Promise<Outcome<State, Event>> {
+    const giveUpAt = Date.now() + PATIENCE_MS;
+    return this.inTurn(key, async () => {
+      let version = this.cached(key);
+      for (let isFresh = false; Date.now() < giveUpAt; isFresh = true) {
+        let event: Event | undefined;
+        try {
+          event = await decide(version.state);
+        } catch (error) {
+          if (isFresh) throw error;
+        }
+        if (event) {
+          const result = await this.append(key, version, event, traceparent, giveUpAt);
+          if (result.won) return this.announce(key, { ...result.version, event });
+          version = result.version;
+        } else if (isFresh) {
+          return version;
+        } else {
+          ({ version } = await this.refresh(key, version));
+        }
+      }
+      throw brokerUnavailable('is too busy');
+    });
+  }
+
+  private append(
+    key: Key,
+    base: Sized<State>,
+    event: Event,
+    cause: string | undefined,
+    giveUpAt: number,
+  ): Promise<{ won: boolean; version: Sized<State> }> {
+    const { service, topic, evolve } = this.definition;
+    const about = `${key.namespace}/${key.id}`;
+    const span = {
+      kind: SpanKind.PRODUCER,
+      parent: base.traceparent ?? cause,
+      link: base.traceparent && cause,
+      attributes: { [`countersign.${topic}`]: about },
+    };
+    return traced(`${topic} ${event.type}`, span, async (traceparent) => {
+      // Before the append, so that an event which the rules cannot read back is never stored.
+      const state = evolve(base.state, event);
+      const envelope = envelopeOf(event, { service, topic, about, traceparent });
+      const { bytes, wholeBytes, objects } = await this.encode(envelope, event.type);
+      const expected = { subject: this.subjectOf(key), sequence: base.sequence };
+      do {
+        const sequence = await this.bus
+          .append(this.subjectOf(key, event.type), bytes, expected)
+          .catch(unlessOutcomeUnknown);
+        if (sequence !== undefined) {
+          const first = base.traceparent ?? traceparent;
+          const version = { state, sequence, traceparent: first, bytes: base.bytes + wholeBytes };
+          return { won: true, version: this.remember(key, version) };
+        }
+        const { version, eventIds } = await this.refresh(key, base);
+        const won = eventIds.includes(envelope.id);
+        if (version.sequence !== base.sequence) {
+          if (!won) for (const name of objects) this.bus.content.discard(name);
+          return { won, version };
+        }
+        // Our event or a rival's is still on its way. Sending the same one again is safe.
+        await pause(20);
+      } while (Date.now() < giveUpAt);
+      throw brokerUnavailable('did not confirm the write');
+    });
+  }
+
+  private async encode(
+    envelope: CloudEvent,
+    type: Event['type'],
+  ): Promise<{ bytes: Buffer; wholeBytes: number; objects: string[] }> {
+    const whole = Buffer.from(JSON.stringify(envelope));
+    const wholeBytes = whole.length;
+    if (wholeBytes <= LIMITS.inlineBytes) return { bytes: whole, wholeBytes, objects: [] };
+    const stowed = await stowLarge(this.bus.content, this.stream, envelope, this.slotsOf(type));
+    return {
+      bytes: Buffer.from(JSON.stringify(stowed.envelope)),
+      wholeBytes,
+      objects: stowed.objects,
+    };
+  }
+
+  private async refresh(
+    key: Key,
+    known: Sized<State>,
+  ): Promise<{ version: Sized<State>; eventIds: string[] }> {
+    const subject = this.subjectOf(key);
+    const history = await readHistory<Event>(this.bus, this.stream, subject, known.sequence);
+    let version: Sized<State> = history.continues ? known : NOTHING_YET;
+    for (const { event, bytes } of history.events) {
+      const { type, envelope, sequence } = event;
+      const whole = await fetchLarge(this.bus.content, this.stream, envelope, this.slotsOf(type));
+      version = {
+        state: this.definition.evolve(version.state, { type, data: whole.data } as Event),
+        sequence,
+        traceparent: version.traceparent ?? envelope.traceparent,
+        bytes: version.bytes + bytes + whole.bytes,
+      };
+    }
+    if (!history.continues) this.cache.delete(subject);
+    const eventIds = history.events.map(({ event }) => event.envelope.id);
+    return { version: this.remember(key, version), eventIds };
+  }
+
+  private announce(key: Key, outcome: Outcome<State, Event> & { event: Event }) {
+    const { topic } = this.definition;
+    const fields = {
+      namespace: key.namespace,
+      [topic]: key.id,
+      traceId: traceIdOf(outcome.traceparent),
+    };
+    this.logger.log(fields, `${topic} ${outcome.event.type}`);
+    this.emit('appended', key, outcome);
+    return outcome;
+  }
+
+  /** One command at a time for each key, as this replica's own would only refuse each other. */
+  private inTurn<T>(key: Key, work: () => Promise<T>): Promise<T> {
+    const subject = this.subjectOf(key);
+    const turn = this.turns.get(subject)?.then(work) ?? work();
+    const leave = () => this.turns.get(subject) === ended && this.turns.delete(subject);
+    const ended: Promise<unknown> = turn.then(leave, leave);
+    this.turns.set(subject, ended);
+    return turn;
+  }
+
+  private cached(key: Key): Sized<State> {
+    return this.cache.get(this.subjectOf(key)) ?? NOTHING_YET;
+  }
+
+  private remember(key: Key, version: Sized<State>): Sized<State> {
+    if (version.sequence > this.cached(key).sequence) this.cache.set(this.subjectOf(key), version);
+    return version;
+  }
+
+  private subjectOf({ namespace, id }: Key, event?: string): string {
+    return subjects[this.definition.topic](namespace, id, event);
+  }
+
+  private slotsOf(type: Event['type']): readonly Slot[] {
+    return this.definition.large?.[type] ?? [];
+  }
+}
+
+/** An append that timed out may have been stored. Like a conflict, it is settled by rereading. */
+function unlessOutcomeUnknown(error: unknown): undefined {
+  if (!(error instanceof Problem && error.code === 'broker_unavailable')) throw error;
+}

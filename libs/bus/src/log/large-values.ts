@@ -1,0 +1,82 @@
+import {
+  isRecord,
+  LIMITS,
+  type CloudEvent,
+  type ContentRef,
+  type StreamName,
+} from '@countersign/contracts';
+import { digestOf } from '@countersign/proofs';
+import type { Bucket } from '../bucket';
+import { parseOwnJson } from '../events';
+
+/** Where in an event's data a value may be large, such as `decision.content`. */
+export type Slot = string;
+
+/** What all the objects of one review or run are named from. Retention removes them by it. */
+export function contentPrefix(stream: StreamName, about: string): string {
+  return `${stream}/${about}/`;
+}
+
+/** The event's id makes the name unique, so an object is never shared or overwritten. */
+function objectName(stream: StreamName, { subject = '', id }: CloudEvent, slot: Slot): string {
+  return `${contentPrefix(stream, subject)}${id}/${slot}`;
+}
+
+type Holder = Record<string, unknown>;
+
+/** A copy of `data` in which `change` has remade the object that holds the slot. */
+async function withSlot(
+  data: object,
+  [key = '', ...deeper]: string[],
+  change: (holder: Holder, key: string) => Promise<Holder>,
+): Promise<object> {
+  const holder = data as Holder;
+  if (deeper.length === 0) return change(holder, key);
+  const inner = holder[key];
+  return isRecord(inner) ? { ...holder, [key]: await withSlot(inner, deeper, change) } : holder;
+}
+
+/** Moves each large value to the object store, and leaves `contentRef` where `content` was. */
+export async function stowLarge(
+  bucket: Bucket,
+  stream: StreamName,
+  envelope: CloudEvent,
+  slots: readonly Slot[],
+): Promise<{ envelope: CloudEvent; objects: string[] }> {
+  const objects: string[] = [];
+  let { data } = envelope;
+  for (const slot of slots) {
+    data = await withSlot(data, slot.split('.'), async (holder, key) => {
+      const { [key]: value, ...others } = holder;
+      const bytes = Buffer.from(JSON.stringify(value ?? null));
+      if (bytes.length <= LIMITS.inlineBytes) return holder;
+      const name = objectName(stream, envelope, slot);
+      await bucket.put(name, bytes);
+      objects.push(name);
+      const reference: ContentRef = { digest: digestOf(value), bytes: bytes.length };
+      return { ...others, [`${key}Ref`]: reference };
+    });
+  }
+  return { envelope: { ...envelope, data }, objects };
+}
+
+/** The event's data as it was before `stowLarge`, and how many bytes were fetched for it. */
+export async function fetchLarge<Data extends object>(
+  bucket: Bucket,
+  stream: StreamName,
+  envelope: CloudEvent<Data>,
+  slots: readonly Slot[],
+): Promise<{ data: Data; bytes: number }> {
+  let data: object = envelope.data;
+  let bytes = 0;
+  for (const slot of slots) {
+    data = await withSlot(data, slot.split('.'), async (holder, key) => {
+      const { [`${key}Ref`]: reference, ...others } = holder;
+      if (!reference) return holder;
+      const stored = await bucket.get(objectName(stream, envelope, slot));
+      bytes += stored.length;
+      return { ...others, [key]: parseOwnJson(stored) };
+    });
+  }
+  return { data: data as Data, bytes };
+}
