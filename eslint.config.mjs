@@ -52,6 +52,7 @@ export default defineConfig(
         'error',
         {
           depConstraints,
+          allow: ['../../../package.json', '@countersign/contracts/generated/*'],
           // Only tests import the test support, which in turn starts every project.
           ignoredCircularDependencies: [['*', 'testing']],
           // The command line loads each command, with all that it imports, only when it is run.

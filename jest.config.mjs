@@ -24,6 +24,7 @@ export default {
   ],
   modulePathIgnorePatterns: ['<rootDir>/.nx', '<rootDir>/dist', '<rootDir>/libs/sdk/dist'],
   moduleNameMapper,
+  globalSetup: '<rootDir>/test/support/global-setup.ts',
   transform: { '\\.(tsx?|m?js)$': ['@swc/jest', { ...readJson('.swcrc'), swcrc: false }] },
   transformIgnorePatterns: [`/node_modules/(?!(${ESM_ONLY.join('|')})/)`, '/dist/.*\\.cjs$'],
   // Generous on purpose: a test waits for conditions, and this only ends one that hangs.

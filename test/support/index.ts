@@ -1,1 +1,6 @@
-export {};
+export * from './basics';
+export * from './broker';
+export * from './client';
+export * from './program';
+export * from './replica';
+export * from './stack';

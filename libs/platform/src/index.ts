@@ -1,1 +1,12 @@
-export {};
+export { ApplicationModule, type Surroundings } from './application.module';
+export { Closing, CurrentCaller, Operation, Public, Route, Traceparent } from './http/decorators';
+export { FrontDoor } from './http/front-door';
+export { sendEvents, type ServerSentEvent } from './http/server-sent-events';
+export { Directory, type Principal } from './identity/directory';
+export { Health } from './observability/health';
+export { Metrics, type Sample } from './observability/metrics';
+export { ReadModels } from './read-models';
+export { runServices } from './run-services';
+export { Runtime, SERVICE_NAMES, type ServiceDefinition, type ServiceName } from './service';
+export { generateKeys, KEY_FILES, Keys } from './settings/keys';
+export { loadSettings } from './settings/load-settings';

@@ -1,1 +1,4 @@
-export {};
+import type { ServiceDefinition } from '@countersign/platform';
+import { AuditModule } from './audit.module';
+
+export const service: ServiceDefinition = { name: 'audit', module: AuditModule };

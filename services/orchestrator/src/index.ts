@@ -1,1 +1,4 @@
-export {};
+import type { ServiceDefinition } from '@countersign/platform';
+import { OrchestratorModule } from './orchestrator.module';
+
+export const service: ServiceDefinition = { name: 'orchestrator', module: OrchestratorModule };

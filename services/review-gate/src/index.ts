@@ -1,1 +1,4 @@
-export {};
+import type { ServiceDefinition } from '@countersign/platform';
+import { ReviewGateModule } from './review-gate.module';
+
+export const service: ServiceDefinition = { name: 'review-gate', module: ReviewGateModule };

@@ -1,0 +1,11 @@
+import type { Command } from 'commander';
+import { registerDev } from './dev/command';
+import { registerKeygen } from './keygen/command';
+import { registerServe } from './serve/command';
+
+/** In the order of the help. Each imports what it needs only when it is run. */
+export const COMMANDS: ((program: Command) => void)[] = [
+  registerDev,
+  registerServe,
+  registerKeygen,
+];

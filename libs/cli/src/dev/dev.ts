@@ -1,0 +1,88 @@
+import { mkdir, readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { SetupError } from '@countersign/bus';
+import { findBroker, LocalBroker } from '@countersign/bus/local';
+import { SourceFile } from '@countersign/contracts';
+import { FrontDoor, Keys, loadSettings, runServices } from '@countersign/platform';
+import { writeMissingKeys } from '../keygen/key-files';
+import { loadServices } from '../serve/services';
+import { stopOnSignals } from '../serve/signals';
+import { paint } from '../terminal';
+import { announceDev, devUsing, type DevFile } from './dev-file';
+import { devTokensIn, ensureDevSettings } from './dev-settings';
+
+export interface DevFlags {
+  config?: string;
+  data: string;
+  port: number;
+  natsPort: number;
+}
+
+export async function dev({ config, data, port, natsPort }: DevFlags): Promise<never> {
+  const rival = devUsing(data);
+  if (rival) {
+    throw new SetupError(
+      `${data} is in use by the dev at ${rival.url} (process ${rival.pid}). ` +
+        'Stop that one, or pick another --data, --port and --nats-port.',
+    );
+  }
+  await mkdir(data, { recursive: true, mode: 0o700 });
+  const services = await loadServices();
+  const path = config ?? (await ensureDevSettings(data));
+  const file = new SourceFile(path, await readFile(path));
+  const settings = loadSettings(file, { services, env: process.env });
+  const generated = await writeMissingKeys(join(data, 'keys'));
+  const keys = Keys.load(file, { ...generated, ...settings.keys }, services);
+
+  const door = await FrontDoor.open('127.0.0.1', port);
+  const binary = await findBroker(console.log);
+  const stopping = stopOnSignals();
+  const broker = await startBroker(binary, join(data, 'broker'), natsPort);
+  void broker.exited.then(() => stopping.abort(new SetupError('The broker stopped by itself.')));
+
+  const url = `http://127.0.0.1:${door.port}`;
+  const tokens = config ? undefined : devTokensIn(settings);
+  const running = { pid: process.pid, url, natsUrl: broker.url, tokens };
+  process.once('exit', announceDev(data, running));
+  try {
+    await runServices({
+      services,
+      settings,
+      keys,
+      broker: { url: broker.url, name: 'dev' },
+      door,
+      dataDir: join(data, 'read-models'),
+      logFormat: 'readable',
+      stopping: stopping.signal,
+      onReady: () => console.log(welcome(running)),
+    });
+  } finally {
+    await broker.stop();
+  }
+  if (stopping.signal.reason instanceof SetupError) throw stopping.signal.reason;
+  process.exit();
+}
+
+function startBroker(binary: string, dataDir: string, port: number): Promise<LocalBroker> {
+  return LocalBroker.start({ binary, dataDir, port }).catch((error: Error) => {
+    if (!error.message.includes('address already in use')) throw error;
+    throw new SetupError(
+      `Port ${port} is in use. Stop what holds it, or pick another with --nats-port.`,
+    );
+  });
+}
+
+function welcome({ url, natsUrl, tokens }: DevFile): string {
+  const lines = [paint('bold', `Countersign is running at ${url}. Ctrl-C stops it.`), ''];
+  if (tokens) {
+    lines.push(
+      `Sign in to the inbox: ${paint('cyan', `${url}/#token=${tokens.reviewer}`)}`,
+      '',
+      'The countersign commands find this server by themselves. For your own programs:',
+      `  export COUNTERSIGN_TOKEN=${tokens.requester}`,
+      `  export COUNTERSIGN_REVIEWER_TOKEN=${tokens.reviewer}`,
+    );
+  }
+  lines.push(`  export COUNTERSIGN_URL=${url} NATS_URL=${natsUrl}`);
+  return `\n${lines.join('\n')}\n`;
+}

@@ -1,0 +1,21 @@
+import type { FastifyReply } from 'fastify';
+
+declare module 'fastify' {
+  interface FastifyInstance {
+    /** Aborts when the process starts to drain. */
+    stopping: AbortSignal;
+  }
+}
+
+/** Aborts when the caller goes away before the reply is complete, or the process drains. */
+export function whenOver({ raw, server: { stopping } }: FastifyReply): AbortSignal {
+  const over = new AbortController();
+  const abort = () => over.abort();
+  if (stopping.aborted || raw.destroyed) abort();
+  else stopping.addEventListener('abort', abort);
+  raw.once('close', () => {
+    stopping.removeEventListener('abort', abort);
+    if (!raw.writableFinished) abort();
+  });
+  return over.signal;
+}

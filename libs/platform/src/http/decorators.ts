@@ -1,0 +1,68 @@
+import { Problem, type Caller, type ProblemDetails, type Shape } from '@countersign/contracts';
+import { applyDecorators, createParamDecorator, type ExecutionContext } from '@nestjs/common';
+import { RouteConfig } from '@nestjs/platform-fastify';
+import { ApiExtension, ApiOperation, ApiResponse } from '@nestjs/swagger';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import { whenOver } from './closing';
+
+export interface RouteOptions {
+  /** No token is needed. Without this, every route under /v1 needs one. */
+  isPublic?: boolean;
+  /** `@Body()` is the bytes as sent, for a route that checks a signature over them. */
+  rawBody?: boolean;
+  /** For a foreign protocol: what to send, as plain JSON, in place of a problem. */
+  problemAs?: (problem: ProblemDetails) => object;
+}
+
+declare module 'fastify' {
+  // eslint-disable-next-line @typescript-eslint/no-empty-object-type -- merges into Fastify's own
+  interface FastifyContextConfig extends RouteOptions {}
+  interface FastifyRequest {
+    caller?: Caller;
+  }
+}
+
+/** A route takes one of these at most. */
+export function Route(options: RouteOptions): MethodDecorator {
+  const marks = options.isPublic ? [ApiExtension('x-public', true)] : [];
+  return applyDecorators(RouteConfig(options), ...marks);
+}
+
+export function Public(): MethodDecorator {
+  return Route({ isPublic: true });
+}
+
+/** A contract class, another media type than JSON, several of these, or null for no body. */
+type Answer = Shape | string | (Shape | string)[] | null;
+
+/** Describes a route for the OpenAPI document: its summary, and what it answers by status. */
+export function Operation(summary: string, answers: Record<number, Answer>): MethodDecorator {
+  const responses = Object.entries(answers).map(([status, answer]) => {
+    const bodies = [answer ?? []].flat();
+    const type = bodies.find((body) => typeof body !== 'string');
+    const texts = bodies.filter((body) => typeof body === 'string');
+    const content = Object.fromEntries(texts.map((text) => [text, { schema: { type: 'string' } }]));
+    return ApiResponse({ status: Number(status), ...(type ? { type } : { content }) });
+  });
+  return applyDecorators(ApiOperation({ summary }), ...responses);
+}
+
+const requestOf = (context: ExecutionContext) => context.getArgByIndex<FastifyRequest>(0);
+
+/** The authenticated `Caller`. */
+export const CurrentCaller = createParamDecorator((_: unknown, context): Caller => {
+  const { caller } = requestOf(context);
+  if (!caller) throw new Problem('unauthenticated', 'missing_token', 'This route needs a token.');
+  return caller;
+});
+
+/** The `traceparent` that the caller sent, if any. */
+export const Traceparent = createParamDecorator((_: unknown, context) => {
+  const { traceparent } = requestOf(context).headers;
+  return typeof traceparent === 'string' ? traceparent : undefined;
+});
+
+/** An `AbortSignal` for a request that waits: it aborts when the caller leaves or we drain. */
+export const Closing = createParamDecorator((_: unknown, context) =>
+  whenOver(context.getArgByIndex<FastifyReply>(1)),
+);

@@ -1,0 +1,49 @@
+import { LIMITS, Problem } from '@countersign/contracts';
+import {
+  Catch,
+  HttpException,
+  Logger,
+  type ArgumentsHost,
+  type ExceptionFilter,
+} from '@nestjs/common';
+import type { FastifyReply } from 'fastify';
+
+const logger = new Logger('http');
+
+/** The framework's own refusals, in our words: its messages quote the request. */
+function asProblem(error: unknown): Problem {
+  if (error instanceof Problem) return error;
+  const status =
+    error instanceof HttpException
+      ? error.getStatus()
+      : (error as { statusCode?: number }).statusCode;
+  if (status === 404) return new Problem('notFound', 'no_route', 'No such route is served here.');
+  if (status === 413) {
+    return new Problem('tooLarge', 'too_large', `A body may have ${LIMITS.bodyBytes >> 20} MiB.`);
+  }
+  if (status !== undefined && status < 500) {
+    return new Problem('invalid', 'malformed', "The request's address or headers are malformed.");
+  }
+  logger.error({ err: error }, 'A request failed');
+  return Problem.from(error);
+}
+
+export function sendProblem(error: unknown, reply: FastifyReply): void {
+  const details = asProblem(error).toDetails();
+  if (reply.sent || reply.raw.headersSent) return void reply.raw.destroy();
+  if (details.retryAfter !== undefined) void reply.header('retry-after', details.retryAfter);
+  if (details.status === 401) void reply.header('www-authenticate', 'Bearer');
+  const foreign = reply.request.routeOptions.config?.problemAs?.(details);
+  void reply
+    .status(details.status)
+    .type(foreign ? 'application/json' : 'application/problem+json')
+    .send(JSON.stringify(foreign ?? details));
+}
+
+/** Every error leaves as an RFC 9457 problem. */
+@Catch()
+export class ProblemFilter implements ExceptionFilter {
+  catch(error: unknown, host: ArgumentsHost): void {
+    sendProblem(error, host.switchToHttp().getResponse<FastifyReply>());
+  }
+}

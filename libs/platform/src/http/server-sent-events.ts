@@ -1,0 +1,53 @@
+import { once } from 'node:events';
+import { Logger } from '@nestjs/common';
+import type { FastifyReply } from 'fastify';
+import { whenOver } from './closing';
+
+export interface ServerSentEvent {
+  event: string;
+  /** The client sends the last one back as `Last-Event-ID` when it reconnects. */
+  id?: string | number;
+  data: unknown;
+}
+
+const KEEP_ALIVE_MS = 15_000;
+/** A client then reconnects, and so has to prove again that it may watch. */
+const LONGEST_STREAM_MS = 15 * 60_000;
+
+/** Sends events until they end or the caller leaves. It takes the next only when there is room. */
+export async function sendEvents(
+  reply: FastifyReply,
+  events: (signal: AbortSignal) => AsyncIterable<ServerSentEvent>,
+): Promise<void> {
+  const over = new AbortController();
+  const { signal } = over;
+  const closing = whenOver(reply);
+  const lifetime = setTimeout(() => over.abort(), LONGEST_STREAM_MS);
+  closing.addEventListener('abort', () => over.abort());
+
+  const { raw } = reply.hijack();
+  raw.writeHead(200, {
+    'content-type': 'text/event-stream; charset=utf-8',
+    'cache-control': 'no-store',
+    // Keeps nginx, the commonest ingress, from holding events back.
+    'x-accel-buffering': 'no',
+  });
+  raw.write('retry: 1000\n\n');
+  const keepAlive = setInterval(() => raw.writableNeedDrain || raw.write(':\n\n'), KEEP_ALIVE_MS);
+  try {
+    if (closing.aborted || reply.request.method === 'HEAD') return;
+    for await (const { event, id, data } of events(signal)) {
+      const head = id === undefined ? `event: ${event}` : `event: ${event}\nid: ${id}`;
+      if (!raw.write(`${head}\ndata: ${JSON.stringify(data)}\n\n`))
+        await once(raw, 'drain', { signal });
+    }
+  } catch (err) {
+    if (!signal.aborted) new Logger('http').warn({ err }, 'An event stream broke off');
+  } finally {
+    clearTimeout(lifetime);
+    clearInterval(keepAlive);
+    if (signal.aborted && raw.writableNeedDrain) raw.destroy();
+    else raw.end();
+    over.abort();
+  }
+}

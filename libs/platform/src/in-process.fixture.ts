@@ -1,0 +1,52 @@
+import { writeFileSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { SourceFile } from '@countersign/contracts';
+import { Client, scratchDir, tokenOf } from '@countersign/testing';
+import { FrontDoor, generateKeys, Keys, loadSettings, runServices } from '.';
+import { notesService } from './notes.fixture';
+
+process.env.LOG_LEVEL ??= 'silent';
+
+/** Runs the notes service in this process. `ready` resolves when it has caught up. */
+export async function serveNotes(brokerUrl: string, given: object = {}, port = 0) {
+  const dataDir = scratchDir();
+  for (const [use, key] of Object.entries(generateKeys())) writeFileSync(join(dataDir, use), key);
+  const document = {
+    principals: [{ id: 'writer', token: tokenOf('writer') }],
+    keys: { receipt: 'receipt', session: 'session' },
+    ...given,
+  };
+  const services = [notesService];
+  const file = new SourceFile(join(dataDir, 'settings.json'), JSON.stringify(document));
+  const settings = loadSettings(file, { services, env: {} });
+  const door = await FrontDoor.open('127.0.0.1', port);
+  const url = `http://127.0.0.1:${door.port}`;
+  const stopping = new AbortController();
+  let running: Promise<void>;
+  const ready = new Promise((onReady, onFailure) => {
+    running = runServices({
+      services,
+      settings,
+      keys: Keys.load(file, settings.keys, services),
+      broker: { url: brokerUrl, name: 'notes' },
+      door,
+      dataDir,
+      logFormat: 'json',
+      stopping: stopping.signal,
+      onReady,
+    }).catch(onFailure);
+  });
+  async function stop() {
+    stopping.abort();
+    await running;
+    await rm(dataDir, { recursive: true, force: true });
+  }
+  return {
+    url,
+    ready,
+    stop,
+    writer: new Client(url, tokenOf('writer')),
+    stranger: new Client(url),
+  };
+}

@@ -1,0 +1,33 @@
+import type { Fault, Key, Settings } from '@countersign/contracts';
+import type { Type } from '@nestjs/common';
+
+export const SERVICE_NAMES = ['review-gate', 'orchestrator', 'notifier', 'audit'] as const;
+export type ServiceName = (typeof SERVICE_NAMES)[number];
+
+/** What each service exports, as `service`. */
+export interface ServiceDefinition {
+  name: ServiceName;
+  module: Type;
+  /** What is wrong with the service's own settings, beyond their shape. */
+  checkSettings?: (settings: Settings) => Fault[];
+}
+
+/** The process that a service runs in. */
+export class Runtime {
+  constructor(
+    /** Without a slash at its end. */
+    readonly publicUrl: string,
+    /** This replica's own folder. All that is in it can be made again from the streams. */
+    readonly dataDir: string,
+    /** Aborts when the process starts to drain. */
+    readonly stopping: AbortSignal,
+  ) {}
+
+  reviewUrl({ namespace, id }: Key): string {
+    return `${this.publicUrl}/reviews/${namespace}/${id}`;
+  }
+
+  runUrl({ namespace, id }: Key): string {
+    return `${this.publicUrl}/runs/${namespace}/${id}`;
+  }
+}
