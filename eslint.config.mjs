@@ -27,7 +27,7 @@ const depConstraints = Object.entries(LAYERS).map(([layer, allowed]) => ({
 }));
 
 export default defineConfig(
-  { ignores: ['**/dist', '.nx', '.countersign', '**/node_modules'] },
+  { ignores: ['**/dist', '.nx', '.cache', '.countersign', '**/node_modules'] },
   js.configs.recommended,
   ts.configs.recommended,
   {

@@ -22,7 +22,7 @@ export default {
     '/node_modules/',
     ...(suite ? [] : APART.map((name) => `<rootDir>/test/${name}/`)),
   ],
-  modulePathIgnorePatterns: ['<rootDir>/.nx', '<rootDir>/dist', '<rootDir>/libs/sdk/dist'],
+  modulePathIgnorePatterns: ['<rootDir>/.nx', '<rootDir>/.cache', '<rootDir>/dist', '<rootDir>/libs/sdk/dist'],
   moduleNameMapper,
   globalSetup: '<rootDir>/test/support/global-setup.ts',
   transform: { '\\.(tsx?|m?js)$': ['@swc/jest', { ...readJson('.swcrc'), swcrc: false }] },

@@ -1,36 +1,3 @@
-/** Bundles the workspace's own code into one file. Packages stay in node_modules. */
-import { chmod } from 'node:fs/promises';
-import { transformFile } from '@swc/core';
-import { build } from 'esbuild';
+import { bundle } from './bundler.mjs';
 
-/** Nest finds a constructor's dependencies in decorator metadata, which esbuild cannot emit. */
-const decoratorMetadata = {
-  name: 'decorator-metadata',
-  setup(bundler) {
-    bundler.onLoad({ filter: /\.ts$/ }, async ({ path }) => {
-      const { code } = await transformFile(path, { sourceMaps: 'inline' });
-      return { contents: code, loader: 'js' };
-    });
-  },
-};
-
-const [entry = 'libs/cli/src/main.ts', outfile = 'dist/countersign.js'] = process.argv.slice(2);
-
-await build({
-  entryPoints: [entry],
-  outfile,
-  bundle: true,
-  packages: 'external',
-  platform: 'node',
-  target: 'node20.19',
-  format: 'cjs',
-  // A lazy import becomes a require(), which loads ES modules too from Node 20.19.
-  supported: { 'dynamic-import': false },
-  keepNames: true,
-  sourcemap: 'linked',
-  sourcesContent: false,
-  banner: { js: '#!/usr/bin/env node' },
-  plugins: [decoratorMetadata],
-  logLevel: 'warning',
-});
-await chmod(outfile, 0o755);
+await bundle('libs/cli/src/main.ts', 'dist/countersign.js');

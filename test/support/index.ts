@@ -4,3 +4,4 @@ export * from './client';
 export * from './program';
 export * from './replica';
 export * from './stack';
+export * from './webhook-receiver';

@@ -35,6 +35,10 @@ export function fieldsOf(shape: Shape | null): Fields {
   return declared.get(shape) ?? fieldsOf(Object.getPrototypeOf(shape) as Shape | null);
 }
 
+export function declaredShapes(): Shape[] {
+  return [...declared.keys()];
+}
+
 export function isShape(value: unknown): value is Shape {
   return typeof value === 'function' && fieldsOf(value as Shape).size > 0;
 }

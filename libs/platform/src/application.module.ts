@@ -1,6 +1,7 @@
 import { Bus, Capacity } from '@countersign/bus';
 import { Settings } from '@countersign/contracts';
 import { Module, type DynamicModule } from '@nestjs/common';
+import { DocumentsController } from './http/documents.controller';
 import { Authenticator } from './identity/authenticator';
 import { Directory } from './identity/directory';
 import { SignInController } from './identity/sign-in.controller';
@@ -40,7 +41,7 @@ export class ApplicationModule {
       module: ApplicationModule,
       global: true,
       imports: services.map(({ module }) => module),
-      controllers: hasGate ? [ProbesController, SignInController] : [ProbesController],
+      controllers: [ProbesController, ...(hasGate ? [SignInController, DocumentsController] : [])],
       providers,
       exports: providers,
     };

@@ -72,7 +72,7 @@ export class Authenticator {
     throw new Problem('unauthenticated', 'invalid_token', 'No principal has this token.');
   }
 
-  private async byBearer(authorization: string): Promise<Identity> {
+  async byBearer(authorization: string): Promise<Identity> {
     const [, token] = /^Bearer +(\S+)$/i.exec(authorization) ?? [];
     if (!token) {
       const detail = 'The Authorization header must read "Bearer TOKEN".';

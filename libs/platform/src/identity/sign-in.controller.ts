@@ -33,9 +33,13 @@ export class SignInController {
 
   @Get('session')
   @Public()
-  @Operation('Who is signed in', { 200: Session })
+  @Operation('Who the cookie or the token stands for', { 200: Session })
   async session(@Req() request: FastifyRequest): Promise<Session> {
-    return { ...(await this.authenticator.sessionOf(request)), oidc: this.hasSingleSignOn };
+    const { authorization } = request.headers;
+    const known = authorization
+      ? { identity: await this.authenticator.byBearer(authorization) }
+      : await this.authenticator.sessionOf(request);
+    return { ...known, oidc: this.hasSingleSignOn };
   }
 
   @Post('session')

@@ -1,0 +1,29 @@
+import asyncApi from '@countersign/contracts/generated/asyncapi.json';
+import openApi from '@countersign/contracts/generated/openapi.json';
+import pipelineSchema from '@countersign/contracts/generated/pipeline.schema.json';
+import settingsSchema from '@countersign/contracts/generated/settings.schema.json';
+import { Controller, Get } from '@nestjs/common';
+
+/** The gate serves the generated documents, for client generators and for editors. */
+@Controller()
+export class DocumentsController {
+  @Get('openapi.json')
+  openApi(): object {
+    return openApi;
+  }
+
+  @Get('asyncapi.json')
+  asyncApi(): object {
+    return asyncApi;
+  }
+
+  @Get('schemas/pipeline.schema.json')
+  pipelineSchema(): object {
+    return pipelineSchema;
+  }
+
+  @Get('schemas/settings.schema.json')
+  settingsSchema(): object {
+    return settingsSchema;
+  }
+}

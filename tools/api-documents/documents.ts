@@ -1,0 +1,40 @@
+import {
+  DecisionRequest,
+  Pipeline,
+  ReviewRequest,
+  SchemaSet,
+  Settings,
+  type Shape,
+} from '@countersign/contracts';
+import { loadServices } from '../../libs/cli/src/serve/services';
+import { asyncApi } from './asyncapi';
+import { openApi } from './openapi';
+
+export const GENERATED_DIR = 'contracts/generated';
+
+function jsonSchema(shape: Shape): object {
+  const set = new SchemaSet('#/definitions/', () => true);
+  set.ref(shape);
+  const { [shape.name]: root, ...definitions } = set.schemas;
+  return {
+    $schema: 'http://json-schema.org/draft-07/schema#',
+    title: shape.name,
+    ...root,
+    definitions,
+  };
+}
+
+/** The text of each generated file, by its name. */
+export async function generateDocuments(): Promise<Record<string, string>> {
+  const documents = {
+    'openapi.json': await openApi(await loadServices()),
+    'asyncapi.json': asyncApi(),
+    'pipeline.schema.json': jsonSchema(Pipeline),
+    'settings.schema.json': jsonSchema(Settings),
+    'review-request.schema.json': jsonSchema(ReviewRequest),
+    'decision.schema.json': jsonSchema(DecisionRequest),
+  };
+  return Object.fromEntries(
+    Object.entries(documents).map(([name, value]) => [name, `${JSON.stringify(value, null, 2)}\n`]),
+  );
+}

@@ -1,0 +1,34 @@
+import { transformFile } from '@swc/core';
+import { build } from 'esbuild';
+
+/** Nest finds a constructor's dependencies in decorator metadata, which esbuild cannot emit. */
+const decoratorMetadata = {
+  name: 'decorator-metadata',
+  setup(bundler) {
+    bundler.onLoad({ filter: /\.ts$/ }, async ({ path }) => {
+      const { code } = await transformFile(path, { sourceMaps: 'inline' });
+      return { contents: code, loader: 'js' };
+    });
+  },
+};
+
+/** Bundles the workspace's own code into one executable file. Packages stay in node_modules. */
+export async function bundle(entry, outfile) {
+  await build({
+    entryPoints: [entry],
+    outfile,
+    bundle: true,
+    packages: 'external',
+    platform: 'node',
+    target: 'node20.19',
+    format: 'cjs',
+    // A lazy import becomes a require(), which loads ES modules too from Node 20.19.
+    supported: { 'dynamic-import': false },
+    keepNames: true,
+    sourcemap: 'linked',
+    sourcesContent: false,
+    banner: { js: '#!/usr/bin/env node' },
+    plugins: [decoratorMetadata],
+    logLevel: 'warning',
+  });
+}
