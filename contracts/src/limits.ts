@@ -15,8 +15,12 @@ export const LIMITS = {
   promptLength: 8000,
   reasonLength: 8000,
   labels: 32,
+  labelKeyLength: 256,
   reviewers: 100,
   quorum: 20,
+  votesBytes: 256 * KiB,
+  commentsAndClaims: 500,
+  claimHours: 24,
   pageSize: 500,
   waitSeconds: 60,
 } as const;

@@ -1,0 +1,191 @@
+import type { Database, Statement, ReadModelDefinition } from '@countersign/bus';
+import { STREAMS, type Key, type ReviewEvent, type ReviewOpened } from '@countersign/contracts';
+import { effectOnStreak } from '../policies/sampling';
+import { evolveOutline, outlineOf, timersOf, type ChangeEvent, type Outline } from '../rules/outline';
+
+/**
+ * A lane is all the reviews that have the same audience. There are few, so a query first picks the
+ * lanes that its caller may see, and from there on touches nothing that it will not show or count.
+ */
+const SCHEMA = `
+  CREATE TABLE lanes (
+    lane INTEGER PRIMARY KEY, namespace TEXT, requestedBy TEXT, reviewers TEXT,
+    UNIQUE (namespace, requestedBy, reviewers));
+
+  CREATE TABLE reviews (
+    position INTEGER PRIMARY KEY, -- the stream sequence of its first event
+    sequence INTEGER,             -- and of its latest
+    namespace TEXT, id TEXT, lane INTEGER, status TEXT, dueAt INTEGER,
+    kind TEXT, riskLevel TEXT, name TEXT, run TEXT, revises TEXT,
+    barred TEXT,                  -- " a b ": who has approved it, or may not
+    words TEXT, entry TEXT);
+  CREATE UNIQUE INDEX by_key ON reviews (namespace, id);
+  CREATE INDEX by_lane ON reviews (lane, status);
+  CREATE INDEX by_due ON reviews (dueAt) WHERE dueAt IS NOT NULL;
+  CREATE INDEX by_run ON reviews (run) WHERE run IS NOT NULL;
+  CREATE INDEX by_revises ON reviews (namespace, revises) WHERE revises IS NOT NULL;
+
+  CREATE TABLE backlog (
+    lane INTEGER, name TEXT, pending INTEGER, PRIMARY KEY (lane, name)) WITHOUT ROWID;
+
+  CREATE TABLE outcomes (
+    lane INTEGER, day TEXT, name TEXT,
+    band INTEGER,                 -- of the time that a person took; -1 when no person decided
+    closed INTEGER, rejected INTEGER, edited INTEGER, ms INTEGER,
+    PRIMARY KEY (lane, day, name, band)) WITHOUT ROWID;
+
+  CREATE TABLE streaks (
+    namespace TEXT, policy TEXT, requestedBy TEXT, name TEXT, streak INTEGER,
+    PRIMARY KEY (namespace, policy, requestedBy, name)) WITHOUT ROWID;`;
+
+export const REVIEW_INDEX: ReadModelDefinition<ReviewEvent> = {
+  name: 'reviews',
+  stream: STREAMS.reviews,
+  version: 1,
+  schema: SCHEMA,
+  project(db) {
+    const projection = new Projection(db);
+    return (event) => projection.apply(event, event.sequence);
+  },
+};
+
+/** What a row remembers of its review. */
+export interface Entry {
+  outline: Outline;
+  policy?: string;
+  isSpotCheck: boolean;
+  isEdited: boolean;
+}
+
+/** Whoever opens a settled review closes it at once. The timer is for when they died in between. */
+const GRACE_FOR_OPENER_MS = 500;
+
+/** Each band of decision times is 5% wider than the last, which bounds a percentile's error. */
+const BAND_GROWTH = Math.log(1.05);
+
+/** Searches ignore case, and the way in which an accent was typed. */
+export function foldForSearch(text: string): string {
+  return text.normalize('NFKC').toLowerCase();
+}
+
+const SQL = {
+  find: 'SELECT position, entry FROM reviews WHERE namespace = ? AND id = ?',
+  insert: 'INSERT INTO reviews VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)',
+  update: `UPDATE reviews SET sequence = ?, lane = ?, status = ?, dueAt = ?, barred = ?, entry = ?
+           WHERE position = ?`,
+  remove: 'DELETE FROM reviews WHERE position = ?',
+  lane: `INSERT INTO lanes VALUES (NULL, ?, ?, ?)
+         ON CONFLICT DO UPDATE SET namespace = namespace RETURNING lane`,
+  countPending: `INSERT INTO backlog VALUES (?, ?, ?)
+                 ON CONFLICT DO UPDATE SET pending = pending + excluded.pending`,
+  prunePending: 'DELETE FROM backlog WHERE lane = ? AND name = ? AND pending = 0',
+  countClosed: `INSERT INTO outcomes VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+                closed = closed + excluded.closed, rejected = rejected + excluded.rejected,
+                edited = edited + excluded.edited, ms = ms + excluded.ms`,
+  pruneClosed: `DELETE FROM outcomes
+                WHERE lane = ? AND day = ? AND name = ? AND band = ? AND closed = 0`,
+  extends: 'INSERT INTO streaks VALUES (?, ?, ?, ?, 1) ON CONFLICT DO UPDATE SET streak = streak + 1',
+  breaks: 'DELETE FROM streaks WHERE namespace = ? AND policy = ? AND requestedBy = ? AND name = ?',
+  forgetStreaks: 'DELETE FROM streaks WHERE namespace = ?',
+};
+
+class Projection {
+  private readonly sql;
+  private readonly lanes = new Map<string, number>();
+
+  constructor(db: Database) {
+    const statements = Object.entries(SQL).map(([name, text]) => [name, db.prepare(text)]);
+    this.sql = Object.fromEntries(statements) as Record<keyof typeof SQL, Statement>;
+  }
+
+  apply(event: ReviewEvent, sequence: number): void {
+    if (event.type === 'opened') this.open(event.data, sequence);
+    else if (event.type === 'removed') this.remove(event.data);
+    else this.change(event, sequence);
+  }
+
+  private open(opened: ReviewOpened, sequence: number): void {
+    const { namespace, id, kind, riskLevel, name, run, revises, policy } = opened;
+    const outline = outlineOf(opened);
+    const isSpotCheck = opened.referral?.cause === 'sampled';
+    const entry: Entry = { outline, policy, isSpotCheck, isEdited: false };
+    const labels = Object.entries(opened.labels).map(([key, value]) => `${key}=${value}`);
+    const words = [id, opened.label, opened.prompt, opened.requestedBy, ...labels].join('\n');
+    this.sql.insert.run(
+      [sequence, sequence, namespace, id, this.laneOf(outline), 'pending', dueAtOf(outline)],
+      [kind, riskLevel, name, run?.id, revises],
+      [barredOf(outline), foldForSearch(words), JSON.stringify(entry)],
+    );
+    this.count(entry, 1);
+  }
+
+  private change(event: ChangeEvent, sequence: number): void {
+    const row = this.find(event.data);
+    // Retention purged its start while this copy was being built. Its tombstone follows.
+    if (!row) return;
+    const outline = evolveOutline(row.entry.outline, event);
+    const isEdited = event.type === 'decided' && event.data.decision.edited;
+    const entry = { ...row.entry, outline, isEdited };
+    const { namespace, requestedBy, name, status } = outline.summary;
+    this.sql.update.run(
+      [sequence, this.laneOf(outline), status, dueAtOf(outline), barredOf(outline)],
+      [JSON.stringify(entry), row.position],
+    );
+    this.count(row.entry, -1);
+    this.count(entry, 1);
+
+    const effect = entry.policy !== undefined && effectOnStreak(event, entry.isSpotCheck);
+    if (effect) this.sql[effect].run(namespace, entry.policy, requestedBy, name);
+  }
+
+  private remove(key: Key): void {
+    const row = this.find(key);
+    // This copy never saw how it closed. Had it been a rejection, two streaks would pass for one.
+    if (!row?.entry.outline.summary.closedAt) this.sql.forgetStreaks.run(key.namespace);
+    if (!row) return;
+    this.sql.remove.run(row.position);
+    this.count(row.entry, -1);
+  }
+
+  /** Adds the review to the running totals, or takes it out of them. */
+  private count({ outline, isEdited }: Entry, sign: 1 | -1): void {
+    const { name, status, openedAt, closedAt, closedBy } = outline.summary;
+    const lane = this.laneOf(outline);
+    if (closedAt === undefined) {
+      this.sql.countPending.run(lane, name, sign);
+      if (sign < 0) this.sql.prunePending.run(lane, name);
+      return;
+    }
+    const ms = Math.max(0, Date.parse(closedAt) - Date.parse(openedAt));
+    const band = closedBy?.type === 'reviewer' ? Math.floor(Math.log1p(ms) / BAND_GROWTH) : -1;
+    const cell = [lane, closedAt.slice(0, 10), name, band];
+    const amounts = [1, Number(status === 'rejected'), Number(isEdited), ms];
+    this.sql.countClosed.run(cell, amounts.map((amount) => sign * amount));
+    if (sign < 0) this.sql.pruneClosed.run(cell);
+  }
+
+  private find({ namespace, id }: Key): { position: number; entry: Entry } | undefined {
+    const row = this.sql.find.get(namespace, id) as { position: number; entry: string } | undefined;
+    return row && { position: row.position, entry: JSON.parse(row.entry) as Entry };
+  }
+
+  private laneOf({ summary }: Outline): number {
+    const audience = [summary.namespace, summary.requestedBy, JSON.stringify(summary.reviewers)];
+    const key = audience.join('/');
+    const lane = this.lanes.get(key) ?? (this.sql.lane.get(audience) as { lane: number }).lane;
+    this.lanes.set(key, lane);
+    return lane;
+  }
+}
+
+function dueAtOf(outline: Outline): number | null {
+  if (outline.summary.status !== 'pending') return null;
+  const { closing, escalation, reminder } = timersOf(outline);
+  if (outline.isSettled) return closing + GRACE_FOR_OPENER_MS;
+  const dueAt = Math.min(closing, escalation, reminder);
+  return dueAt === Infinity ? null : dueAt;
+}
+
+function barredOf({ approvers, onBehalfOf = '' }: Outline): string {
+  return ` ${[onBehalfOf, ...approvers].join(' ')} `;
+}

@@ -1,0 +1,48 @@
+import { Problem, type Identity, type JsonValue } from '@countersign/contracts';
+import { isAddressed } from '../rules/access';
+import type { KeptReview } from '../rules/state';
+import { testOn, type PolicyBook } from './policy-book';
+
+/** Refuses an edit that would release what could not have been released if it had been submitted. */
+export function vetEdit(
+  policies: PolicyBook,
+  review: KeptReview,
+  content: JsonValue,
+  editor: Identity,
+): void {
+  requireRejectRulesPassed(review, content);
+  requireNoStricterPolicy(policies, review, content, editor);
+}
+
+function requireRejectRulesPassed({ opened }: KeptReview, content: JsonValue): void {
+  const testEdit = testOn(opened, content);
+  const testSubmitted = testOn(opened, opened.content);
+  for (const { when, reason = 'one of its rules holds' } of opened.editRules ?? []) {
+    const holds = testEdit(when);
+    if (holds === false) continue;
+    // A rule that could not judge the submitted content either has left this review to people.
+    if (holds !== true && typeof testSubmitted(when) !== 'boolean') continue;
+    const cause = holds === true ? reason : `one of its rules ${holds.message}`;
+    const detail = `Policy "${opened.policy}" rejects this edit: ${cause}`;
+    throw new Problem('unprocessable', 'edit_rejected', detail);
+  }
+}
+
+/** A `match` may read the content, so an edit can move a review into another policy's ground. */
+function requireNoStricterPolicy(
+  policies: PolicyBook,
+  { opened }: KeptReview,
+  content: JsonValue,
+  editor: Identity,
+): void {
+  const { policy, rule } = policies.ruleOn(opened, content);
+  if (!policy || policy.name === opened.policy) return;
+  // Then the settings changed and not the edit, and a review keeps the policy it opened under.
+  if (policy === policies.ruleOn(opened, opened.content).policy) return;
+
+  const { reviewers = [], quorum = 1 } = policy;
+  const isTheirs = isAddressed(editor, { namespace: opened.namespace, reviewers });
+  if (rule?.then !== 'reject' && quorum <= opened.quorum && isTheirs) return;
+  const detail = `This edit falls under policy "${policy.name}", which would not let it pass so. Reject the review, and have the new version submitted.`;
+  throw new Problem('unprocessable', 'edit_escapes_policy', detail);
+}

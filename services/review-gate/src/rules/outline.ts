@@ -1,0 +1,133 @@
+import {
+  durationMs,
+  type Escalation,
+  type ReviewEvent,
+  type ReviewOpened,
+  type ReviewSummary,
+} from '@countersign/contracts';
+
+/** Keeps the events of a review that waits for years within bounds. */
+const MOST_REMINDERS = 1000;
+
+/** The small part of a review that lists and timers need. It holds no content or reasons. */
+export interface Outline {
+  readonly summary: ReviewSummary;
+  /** Those whose approval stands on the current version. */
+  readonly approvers: readonly string[];
+  readonly onBehalfOf?: string;
+  /** No service or timeout may approve. */
+  readonly needsPerson: boolean;
+  /** The digest of the current version. */
+  readonly digest: string;
+  /** A rule, a hook or sampling has settled it, and `decided` has yet to be written. */
+  readonly isSettled: boolean;
+  readonly escalations: readonly Escalation[];
+  readonly escalated: number;
+  readonly remindEveryMs?: number;
+  readonly reminded: number;
+  readonly remindedAt: string;
+}
+
+export type ChangeEvent = Exclude<ReviewEvent, { type: 'opened' | 'removed' }>;
+
+/** A rule that failed to evaluate might have rejected, so only a person may say otherwise. */
+export function needsPerson(review: Pick<ReviewOpened, 'requirePerson' | 'referral'>): boolean {
+  return review.requirePerson || review.referral?.cause === 'error';
+}
+
+export function outlineOf(opened: ReviewOpened): Outline {
+  return {
+    summary: {
+      namespace: opened.namespace,
+      id: opened.id,
+      kind: opened.kind,
+      name: opened.name,
+      label: opened.label,
+      prompt: opened.prompt,
+      status: 'pending',
+      labels: opened.labels,
+      riskLevel: opened.riskLevel,
+      requestedBy: opened.requestedBy,
+      reviewers: opened.reviewers,
+      quorum: opened.quorum,
+      approvals: 0,
+      openedAt: opened.at,
+      deadline: opened.deadline,
+      revises: opened.revises,
+      run: opened.run,
+    },
+    approvers: [],
+    onBehalfOf: opened.onBehalfOf,
+    needsPerson: needsPerson(opened),
+    digest: opened.digest,
+    isSettled: opened.verdict !== undefined,
+    escalations: opened.escalations ?? [],
+    escalated: 0,
+    remindEveryMs: opened.remindEvery === undefined ? undefined : durationMs(opened.remindEvery),
+    reminded: 0,
+    remindedAt: opened.at,
+  };
+}
+
+export function evolveOutline(outline: Outline, { type, data }: ChangeEvent): Outline {
+  const { summary } = outline;
+  const changed = (shown: Partial<ReviewSummary>, rest?: Partial<Outline>): Outline => ({
+    ...outline,
+    ...rest,
+    summary: { ...summary, ...shown },
+  });
+
+  switch (type) {
+    case 'voted': {
+      const { digest, by } = data.vote;
+      const standing = digest === outline.digest ? outline.approvers : [];
+      const approvers = [...standing, by.id ?? ''];
+      const claim = summary.claim?.by === by.id ? undefined : summary.claim;
+      return changed({ approvals: approvers.length, claim }, { approvers, digest });
+    }
+    case 'reminded':
+      return { ...outline, reminded: data.count, remindedAt: data.at };
+    case 'escalated': {
+      // An empty list addresses everybody, whom an escalation must not narrow down.
+      const joined = summary.reviewers.length > 0 ? [...summary.reviewers, ...data.to] : [];
+      return changed({ reviewers: [...new Set(joined)] }, { escalated: data.step });
+    }
+    case 'claimed':
+      return changed({ claim: data.claim });
+    case 'unclaimed':
+      return changed({ claim: undefined });
+    case 'reassigned':
+      return changed({ reviewers: data.reviewers, claim: undefined });
+    case 'decided':
+      return changed({
+        status: data.status,
+        closedAt: data.at,
+        closedBy: data.decision.by,
+        approvals: data.votes.filter((vote) => vote.action !== 'reject' && !vote.voided).length,
+        claim: undefined,
+      });
+    default:
+      // A comment, or an event that only a newer release knows.
+      return outline;
+  }
+}
+
+/** When each timer falls due, in milliseconds since 1970; Infinity for one that is not set. */
+export function timersOf(outline: Outline): Record<'closing' | 'escalation' | 'reminder', number> {
+  const { summary, remindEveryMs = Infinity } = outline;
+  const timeOf = (time?: string) => (time === undefined ? Infinity : Date.parse(time));
+  const openedAt = timeOf(summary.openedAt);
+  // Reminders keep to their beat, and those missed while no gate ran are sent as one.
+  const beats = Math.floor((timeOf(outline.remindedAt) - openedAt) / remindEveryMs) + 1;
+  return {
+    closing: outline.isSettled ? openedAt : timeOf(summary.deadline),
+    escalation: timeOf(outline.escalations[outline.escalated]?.at),
+    reminder: outline.reminded < MOST_REMINDERS ? openedAt + beats * remindEveryMs : Infinity,
+  };
+}
+
+/** The summary as of `now`: a claim lapses without an event. */
+export function summaryAt(summary: ReviewSummary, now: number): ReviewSummary {
+  const hasLapsed = summary.claim !== undefined && Date.parse(summary.claim.until) <= now;
+  return hasLapsed ? { ...summary, claim: undefined } : summary;
+}
