@@ -1,6 +1,7 @@
 /** Who may see a review and who may vote on it. Every channel comes through here. */
 import {
   hasRole,
+  namespacesWith,
   Problem,
   ROLES,
   type Action,
@@ -9,7 +10,7 @@ import {
   type Role,
 } from '@countersign/contracts';
 import type { Outline } from './outline';
-import { kept, notFound, type KeptReview, type ReviewState } from './state';
+import { notFound, type KeptReview } from './state';
 
 /** All that decides who sees a review in a list, a stream or a count. */
 export type Audience = Pick<ReviewSummary, 'namespace' | 'requestedBy' | 'reviewers'>;
@@ -38,10 +39,15 @@ export function requireRole(who: Identity, namespace: string, ...roles: Role[]):
   throw new Problem('forbidden', 'forbidden', detail);
 }
 
+/** An empty list would hide that the settings give them nothing. */
+export function requireSomeRole(who: Identity): void {
+  if (namespacesWith(who, ...ROLES).length > 0) return;
+  throw new Problem('forbidden', 'forbidden', `"${who.id}" has no role in any namespace.`);
+}
+
 /** From outside its namespace, a review looks like one that never was. */
-export function withinReach(state: ReviewState, who: Identity, namespace: string): KeptReview {
+export function requireReach(who: Identity, namespace: string): void {
   if (!hasRole(who, namespace, ...ROLES)) throw notFound();
-  return kept(state);
 }
 
 /** Its audience, and a reviewer who voted on it before it was reassigned. */

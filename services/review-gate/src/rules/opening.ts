@@ -1,6 +1,5 @@
 import type { ReviewFacts } from '@countersign/checks';
 import {
-  DEFAULT_NAMESPACE,
   durationMs,
   Problem,
   type OpenCommand,
@@ -22,7 +21,7 @@ import { kept, type KeptReview, type ReviewState } from './state';
 export interface Submission extends Partial<Pick<OpenCommand, 'run' | 'checks' | 'preflight'>> {
   /** As sent: its digest is in the receipt. */
   readonly request: ReviewRequest;
-  readonly namespace?: string;
+  readonly namespace: string;
   readonly id: string;
   readonly requestedBy: string;
 }
@@ -42,11 +41,11 @@ const LABEL_PREFIX: Record<ReviewKind, string> = {
 };
 
 export function draftOf(submission: Submission, policies: PolicyBook): Draft {
-  const { request, id, requestedBy, run } = submission;
+  const { request, namespace, id, requestedBy, run } = submission;
   checkRequest(request);
   const { kind = 'output', name } = request;
   const facts: ReviewFacts = {
-    namespace: submission.namespace ?? request.namespace ?? DEFAULT_NAMESPACE,
+    namespace,
     id,
     kind,
     name,

@@ -4,6 +4,7 @@ import {
   hasRole,
   LIMITS,
   Problem,
+  type CancelCommand,
   type CancelRequest,
   type ClaimRequest,
   type CommentRequest,
@@ -39,7 +40,19 @@ export function cancel(
   return withdraw(review, who, reason, moment);
 }
 
-export function withdraw(
+/** The orchestrator has checked who may end the run. A review that closed first stays as it is. */
+export function cancelForRun(
+  review: KeptReview,
+  { run, by, reason }: CancelCommand,
+  moment: Moment,
+): ReviewEvent | undefined {
+  if (review.opened.run?.id !== run) {
+    throw new Problem('forbidden', 'forbidden', 'This review was not opened by that run.');
+  }
+  return review.decided ? undefined : withdraw(review, by, reason, moment);
+}
+
+function withdraw(
   review: KeptReview,
   { id }: Identity,
   reason: string | undefined,

@@ -1,0 +1,107 @@
+import { ReadModel, type Statement } from '@countersign/bus';
+import {
+  namespacesWith,
+  ROLES,
+  type Identity,
+  type Key,
+  type ReviewEvent,
+  type ReviewSummary,
+} from '@countersign/contracts';
+import { Injectable } from '@nestjs/common';
+import { isInAudience, requireRole, requireSomeRole, type Audience } from '../rules/access';
+import type { Entry } from './projection';
+
+export interface Lane extends Audience {
+  lane: number;
+}
+
+export interface Due extends Key {
+  dueAt: number;
+  position: number;
+}
+
+export const keyOf = ({ namespace, id }: Key): string => `${namespace}/${id}`;
+
+/** This replica's index of all reviews. Only sampling lets it bear on a decision. */
+@Injectable()
+export class ReviewIndex {
+  private readonly statements = new Map<string, Statement>();
+  /** The latest sequence of each review with events that have arrived but cannot be queried yet. */
+  private readonly arriving = new Map<string, number>();
+
+  constructor(readonly model: ReadModel<ReviewEvent>) {
+    model.on('received', ({ data, sequence }) => this.arriving.set(keyOf(data), sequence));
+    model.on('applied', () => this.arriving.clear());
+  }
+
+  /** `text` must come from a fixed set, with all else in `parameters`. */
+  all<Row>(text: string, ...parameters: unknown[]): Row[] {
+    const statement = this.statements.get(text) ?? this.model.db.prepare(text);
+    this.statements.set(text, statement);
+    return statement.all(...parameters) as Row[];
+  }
+
+  /** The lanes that `who` may see, once the index holds all that was stored before the call. */
+  async lanesOf(who: Identity, namespace?: string): Promise<Lane[]> {
+    if (namespace === undefined) requireSomeRole(who);
+    else requireRole(who, namespace, ...ROLES);
+    const namespaces = namespace === undefined ? namespacesWith(who, ...ROLES) : [namespace];
+    await this.model.catchUp();
+    type Row = Omit<Lane, 'reviewers'> & { reviewers: string };
+    const rows =
+      namespaces === '*'
+        ? this.all<Row>('SELECT * FROM lanes')
+        : this.all<Row>(
+            'SELECT * FROM lanes WHERE namespace IN (SELECT value FROM json_each(?))',
+            JSON.stringify(namespaces),
+          );
+    return rows
+      .map((row) => ({ ...row, reviewers: JSON.parse(row.reviewers) as string[] }))
+      .filter((lane) => isInAudience(who, lane));
+  }
+
+  summaryOf({ namespace, id }: Key): ReviewSummary | undefined {
+    const text = 'SELECT entry FROM reviews WHERE namespace = ? AND id = ?';
+    const [row] = this.all<{ entry: string }>(text, namespace, id);
+    return row && (JSON.parse(row.entry) as Entry).outline.summary;
+  }
+
+  /** If so, any event of that review after `sequence` has yet to reach this replica's listeners. */
+  hasNothingAfter(key: Key, sequence: number): boolean {
+    if (!this.model.isReady) return false;
+    const arriving = this.arriving.get(keyOf(key));
+    if (arriving !== undefined) return arriving <= sequence;
+    if (this.model.sequence <= sequence) return true;
+    const text = 'SELECT sequence FROM reviews WHERE namespace = ? AND id = ?';
+    return this.all<{ sequence: number }>(text, key.namespace, key.id)[0]?.sequence === sequence;
+  }
+
+  async revisionOf({ namespace, id }: Key): Promise<string | undefined> {
+    await this.model.catchUp();
+    const text =
+      'SELECT id FROM reviews WHERE namespace = ? AND revises = ? ORDER BY position DESC LIMIT 1';
+    return this.all<{ id: string }>(text, namespace, id)[0]?.id;
+  }
+
+  /** As the stream's leader has it: a rejection through another replica must count at once. */
+  async streakOf(
+    policy: string,
+    { namespace, requestedBy, name }: Pick<ReviewSummary, 'namespace' | 'requestedBy' | 'name'>,
+  ): Promise<number> {
+    await this.model.catchUp();
+    const text =
+      'SELECT streak FROM streaks WHERE namespace = ? AND policy = ? AND requestedBy = ? AND name = ?';
+    return this.all<{ streak: number }>(text, namespace, policy, requestedBy, name)[0]?.streak ?? 0;
+  }
+
+  /** Reviews with a timer that is due, earliest first, from just after `last`. */
+  due(now: number, limit: number, last?: Due): Due[] {
+    const text = `SELECT namespace, id, dueAt, position FROM reviews
+                  WHERE dueAt <= ? AND (dueAt, position) > (?, ?) ORDER BY dueAt, position LIMIT ?`;
+    return this.all<Due>(text, now, last?.dueAt ?? 0, last?.position ?? 0, limit);
+  }
+}
+
+export function laneList(lanes: readonly Lane[]): string {
+  return JSON.stringify(lanes.map(({ lane }) => lane));
+}

@@ -1,0 +1,98 @@
+import { accepting, Bus, durable, envelopeOf, Incoming } from '@countersign/bus';
+import {
+  ID_PATTERN,
+  isRefusal,
+  parseExactJson,
+  Problem,
+  ReviewLookup,
+  STREAMS,
+  subjects,
+  type Identity,
+  type RequestRefused,
+  type Review,
+} from '@countersign/contracts';
+import { Directory } from '@countersign/platform';
+import { Controller, Logger } from '@nestjs/common';
+import { Ctx, EventPattern, MessagePattern, Payload } from '@nestjs/microservices';
+import { Desk, type Visit } from '../reviews/desk';
+import { Intake } from '../reviews/intake';
+import { requireRole } from '../rules/access';
+import { idInRefused, requestIn, unwrap } from './envelopes';
+import { fittedForNats } from './replies';
+
+/** Serves other teams' services. The broker lets each use only the subjects that bear its name. */
+@Controller()
+export class ClientsController {
+  private readonly logger = new Logger('review-gate');
+
+  constructor(
+    private readonly intake: Intake,
+    private readonly desk: Desk,
+    private readonly directory: Directory,
+    private readonly bus: Bus,
+  ) {}
+
+  @EventPattern(
+    subjects.request(),
+    durable({ stream: STREAMS.requests, name: 'review-gate-requests', payload: 'bytes', concurrency: 64 }),
+  )
+  async open(@Payload() bytes: Uint8Array, @Ctx() message: Incoming): Promise<void> {
+    try {
+      const { who, namespace } = this.senderOf(message);
+      const unwrapped = unwrap(parseExactJson(bytes));
+      const sent = { ...requestIn(unwrapped, namespace), namespace };
+      await this.intake.open(who, sent, unwrapped.traceparent ?? message.traceparent);
+    } catch (error) {
+      if (!isRefusal(error)) throw error;
+      await this.refuse(message, error);
+    }
+  }
+
+  @MessagePattern(subjects.get(), accepting(ReviewLookup))
+  async get(@Payload() { id }: ReviewLookup, @Ctx() message: Incoming): Promise<Review> {
+    return fittedForNats(await this.desk.read(this.visitOf(message, id)));
+  }
+
+  @MessagePattern(subjects.cancel(), accepting(ReviewLookup))
+  async cancel(@Payload() { id, reason }: ReviewLookup, @Ctx() message: Incoming): Promise<Review> {
+    return fittedForNats(await this.desk.cancel(this.visitOf(message, id), { reason }));
+  }
+
+  private visitOf(message: Incoming, id: string): Visit {
+    const { who, namespace } = this.senderOf(message);
+    return { who, key: { namespace, id }, traceparent: message.traceparent };
+  }
+
+  private senderOf({ subject }: Incoming): { who: Identity; namespace: string } {
+    const [namespace = '', requester = ''] = subject.split('.').slice(-2);
+    if (!ID_PATTERN.test(namespace)) {
+      const detail = 'The namespace in the subject must be 1 to 128 letters, digits, "_" or "-".';
+      throw new Problem('invalid', 'invalid', detail);
+    }
+    const principal = this.directory.byId(requester);
+    if (!principal) {
+      const detail = 'The last token of the subject must be the id of a principal in the settings.';
+      throw new Problem('forbidden', 'unknown_principal', detail);
+    }
+    requireRole(principal, namespace, 'requester');
+    // The subject vouches for a requester, and for none of the principal's other roles.
+    return { who: { ...principal, roles: { [namespace]: ['requester'] } }, namespace };
+  }
+
+  /** Stored before the request is acknowledged, so that no request vanishes without a word. */
+  private async refuse({ subject, bytes, traceparent }: Incoming, problem: Problem): Promise<void> {
+    const [namespace = '', requestedBy = ''] = subject.split('.').slice(-2).map(storableToken);
+    const id = idInRefused(bytes);
+    const data: RequestRefused = { ...problem.toDetails(), id, namespace, requestedBy };
+    const about = id && `${namespace}/${id}`;
+    const origin = { service: 'review-gate', topic: 'request', about, traceparent };
+    const event = envelopeOf({ type: 'refused', data }, origin);
+    await this.bus.append(subjects.refused(namespace, requestedBy), event);
+    this.logger.warn({ namespace, requestedBy, review: id, code: problem.code }, 'request refused');
+  }
+}
+
+/** A wildcard cannot be written to, and the broker drops a connection for an overlong subject. */
+function storableToken(token: string): string {
+  return /^[^*>]{1,256}$/.test(token) ? token : '_';
+}

@@ -1,0 +1,63 @@
+import {
+  ID_PATTERN,
+  PraisonEndpoint,
+  PraisonPoll,
+  PraisonReply,
+  PraisonRequest,
+  ReviewRequest,
+  validated,
+  type Caller,
+  type ProblemDetails,
+} from '@countersign/contracts';
+import { CurrentCaller, Operation, Route } from '@countersign/platform';
+import { Body, Controller, Get, Headers, HttpCode, Param, Post } from '@nestjs/common';
+import { ApiHeader } from '@nestjs/swagger';
+import { Desk } from '../reviews/desk';
+import { idForKey, Intake } from '../reviews/intake';
+import { notFound } from '../rules/state';
+import { viewOf } from '../rules/view';
+import { replyOf, reviewRequestOf } from './protocol';
+
+/** The client ignores the status code, and would poll on through anything but a plain denial. */
+function problemAs({ code, detail }: ProblemDetails): PraisonReply {
+  return { status: 'error', approved: false, reason: detail, code };
+}
+
+function idOf(who: Caller, requestId: string): string {
+  return ID_PATTERN.test(requestId) ? requestId : idForKey(who, requestId);
+}
+
+@Controller('v1/compat/praisonai/:namespace')
+export class PraisonController {
+  constructor(
+    private readonly intake: Intake,
+    private readonly desk: Desk,
+  ) {}
+
+  @Post()
+  @HttpCode(200)
+  @Route({ problemAs })
+  @Operation("Open a review by PraisonAI's webhook approval protocol", { 200: PraisonReply })
+  @ApiHeader({ name: 'Countersign-Timeout', description: 'A duration; 290 seconds by default.' })
+  async open(
+    @CurrentCaller() who: Caller,
+    @Param() { namespace }: PraisonEndpoint,
+    @Body() sent: PraisonRequest,
+    @Headers() headers: Record<string, string | undefined>,
+  ): Promise<PraisonReply> {
+    const request = validated(ReviewRequest, reviewRequestOf(sent, headers['countersign-timeout']));
+    const id = idOf(who, sent.request_id);
+    const { review } = await this.intake.open(who, { request, namespace, id }, headers.traceparent);
+    return replyOf(viewOf(review, who, Date.now()));
+  }
+
+  @Get(':requestId')
+  @Route({ problemAs })
+  @Operation('Poll for the decision', { 200: PraisonReply })
+  async poll(@CurrentCaller() who: Caller, @Param() { namespace, requestId }: PraisonPoll): Promise<PraisonReply> {
+    const review = await this.desk.read({ who, key: { namespace, id: idOf(who, requestId) } });
+    // Somebody else may have taken the id first, and their approval is not this caller's.
+    if (review.requestedBy !== who.id) throw notFound();
+    return replyOf(review);
+  }
+}

@@ -1,0 +1,12 @@
+import type { EventLog, LogDefinition } from '@countersign/bus';
+import type { ReviewEvent } from '@countersign/contracts';
+import { evolve, type ReviewState } from '../rules/state';
+
+export type ReviewLog = EventLog<ReviewState, ReviewEvent>;
+
+export const REVIEW_LOG: LogDefinition<ReviewState, ReviewEvent> = {
+  service: 'review-gate',
+  topic: 'review',
+  evolve,
+  large: { opened: ['content', 'context'], voted: ['content'], decided: ['decision.content'] },
+};
