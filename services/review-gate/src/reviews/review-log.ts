@@ -1,8 +1,6 @@
-import type { EventLog, LogDefinition } from '@countersign/bus';
+import type { LogDefinition } from '@countersign/bus';
 import type { ReviewEvent } from '@countersign/contracts';
 import { evolve, type ReviewState } from '../rules/state';
-
-export type ReviewLog = EventLog<ReviewState, ReviewEvent>;
 
 export const REVIEW_LOG: LogDefinition<ReviewState, ReviewEvent> = {
   service: 'review-gate',
