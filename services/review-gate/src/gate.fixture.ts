@@ -45,7 +45,9 @@ export async function remove(stack: Stack, { namespace, id }: { namespace: strin
   const data = { namespace, id, at: new Date().toISOString() };
   const event = { specversion: '1.0', id: uniqueId(), type: 'countersign.review.removed.v1', data };
   const about = `review.${namespace}.${id}`;
-  const { seq } = await nats.jetstream().publish(`countersign.append.${about}.removed`, JSON.stringify(event));
+  const { seq } = await nats
+    .jetstream()
+    .publish(`countersign.append.${about}.removed`, JSON.stringify(event));
   const { streams } = await nats.jetstreamManager();
   await streams.purge('COUNTERSIGN_REVIEWS', { filter: `countersign.${about}.*`, seq });
 }

@@ -1,4 +1,9 @@
 import type { ServiceDefinition } from '@countersign/platform';
+import { policyFaults } from './policies/policy-book';
 import { ReviewGateModule } from './review-gate.module';
 
-export const service: ServiceDefinition = { name: 'review-gate', module: ReviewGateModule };
+export const service: ServiceDefinition = {
+  name: 'review-gate',
+  module: ReviewGateModule,
+  checkSettings: policyFaults,
+};

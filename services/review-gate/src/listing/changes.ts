@@ -14,8 +14,7 @@ interface Change extends Key {
 
 /** `reset` tells a watcher that it has missed something, and should list again. */
 export type Notice = { id: string } & (
-  | { event: 'review'; data: ReviewSummary }
-  | { event: 'reset'; data: object }
+  { event: 'review'; data: ReviewSummary } | { event: 'reset'; data: object }
 );
 
 /** The latest changes. Each watcher reads them at its own pace, so a slow one costs no memory. */

@@ -9,10 +9,16 @@ const idsSeenBy = async (who: string, query = '') =>
   (await stack.as(who).get(`/v1/reviews?${query}`)).body.items.map(({ id }) => id).join(' ');
 
 beforeAll(async () => {
-  const open = (who: string, id: string, more = {}) => opened(stack.as(who), { namespace, id, ...more });
+  const open = (who: string, id: string, more = {}) =>
+    opened(stack.as(who), { namespace, id, ...more });
   await open('billing', 'a', { prompt: 'Refund 100% to the CAFÉ?', labels: { order: 'A-1042' } });
   await decide(stack.as('legal-1'), await open('billing', 'b', { quorum: 2 }), 'approve');
-  await open('shipping', 'c', { reviewers: ['leads'], kind: 'tool_call', name: 'ship', riskLevel: 'low' });
+  await open('shipping', 'c', {
+    reviewers: ['leads'],
+    kind: 'tool_call',
+    name: 'ship',
+    riskLevel: 'low',
+  });
   await open('author', 'd', { onBehalfOf: 'legal-2' });
   await decide(stack.as('legal-1'), await open('billing', 'e'), 'reject');
   await decide(stack.as('legal-1'), await open('billing', 'f'), 'edit', { content: 'Hello' });
@@ -47,7 +53,7 @@ describe('a list', () => {
     ['newest', ['g f e', 'd c b', 'a']],
   ])('is paged, %s first, without content', async (order, expected) => {
     const pages: string[] = [];
-    for (let cursor = ''; cursor !== '&cursor=null'; ) {
+    for (let cursor = ''; cursor !== '&cursor=null';) {
       const { body } = await stack.as('auditor').get(`/v1/reviews?order=${order}&limit=3${cursor}`);
       expect(JSON.stringify(body)).not.toMatch('Dear customer');
       pages.push(body.items.map(({ id }) => id).join(' '));
@@ -66,31 +72,53 @@ describe('the numbers', () => {
   it('give the backlog, and rates over what people decided', async () => {
     const auditor = stack.as('auditor');
     const { items } = (await auditor.get('/v1/reviews?order=oldest')).body;
-    const seconds = items.slice(4, 6).map((each) => (Date.parse(each.closedAt) - Date.parse(each.openedAt)) / 1000);
+    const seconds = items
+      .slice(4, 6)
+      .map((each) => (Date.parse(each.closedAt) - Date.parse(each.openedAt)) / 1000);
     const { body } = await auditor.get('/v1/stats');
     const rates = { closed: 3, decidedByPeople: 2, rejectionRate: 0.5, editRate: 0.5 };
     expect(body).toMatchObject({
       ...rates,
       pending: 4,
       oldestPendingAt: items[0].openedAt,
-      byName: [{ name: 'reply', pending: 3, ...rates }, { name: 'ship', pending: 1, closed: 0 }],
+      byName: [
+        { name: 'reply', pending: 3, ...rates },
+        { name: 'ship', pending: 1, closed: 0 },
+      ],
     });
     expect(body.byDay.reduce((sum, { closed }) => sum + closed, 0)).toBe(3);
-    expect(Math.abs(body.p90Seconds - Math.max(...seconds))).toBeLessThanOrEqual(0.05 * body.p90Seconds + 0.001);
+    expect(Math.abs(body.p90Seconds - Math.max(...seconds))).toBeLessThanOrEqual(
+      0.05 * body.p90Seconds + 0.001,
+    );
   });
 
   it('count only what the caller can list', async () => {
-    expect((await stack.as('shipping').get('/v1/stats')).body).toMatchObject({ pending: 1, closed: 0 });
+    expect((await stack.as('shipping').get('/v1/stats')).body).toMatchObject({
+      pending: 1,
+      closed: 0,
+    });
     const { body } = await stack.as('outsider').get('/v1/stats');
-    expect(body).toEqual({ pending: 0, closed: 0, decidedByPeople: 0, rejectionRate: 0, editRate: 0, byName: [], byDay: [] });
+    expect(body).toEqual({
+      pending: 0,
+      closed: 0,
+      decidedByPeople: 0,
+      rejectionRate: 0,
+      editRate: 0,
+      byName: [],
+      byDay: [],
+    });
   });
 
   it('reach Prometheus', async () => {
     const { body } = await stack.as().get('/metrics');
     expect(body).toMatch('countersign_reviews_pending{namespace="team"} 4');
-    expect(body).toMatch(/countersign_reviews_oldest_pending_seconds{namespace="team"} [\d.]*[1-9]/);
+    expect(body).toMatch(
+      /countersign_reviews_oldest_pending_seconds{namespace="team"} [\d.]*[1-9]/,
+    );
     expect(body).toMatch('countersign_review_decision_seconds_count{namespace="team"} 2');
-    expect(body).toMatch('countersign_reviews_closed_total{namespace="team",status="cancelled",by="requester"} 1');
+    expect(body).toMatch(
+      'countersign_reviews_closed_total{namespace="team",status="cancelled",by="requester"} 1',
+    );
   });
 });
 
@@ -99,22 +127,36 @@ describe('the stream', () => {
   afterAll(() => leaving.abort());
 
   async function watch(who: string, headers = {}) {
-    const response = await stack.as(who).fetch('/v1/reviews/stream', { headers, signal: leaving.signal });
+    const response = await stack
+      .as(who)
+      .fetch('/v1/reviews/stream', { headers, signal: leaving.signal });
     const seen: any[] = [];
-    const parser = createParser({ onEvent: ({ event, id, data }) => seen.push({ event, at: id, ...JSON.parse(data) }) });
+    const parser = createParser({
+      onEvent: ({ event, id, data }) => seen.push({ event, at: id, ...JSON.parse(data) }),
+    });
     const sink = new WritableStream({ write: (text) => parser.feed(text) });
-    response.body!.pipeThrough(new TextDecoderStream()).pipeTo(sink).catch(() => undefined);
+    response
+      .body!.pipeThrough(new TextDecoderStream())
+      .pipeTo(sink)
+      .catch(() => undefined);
     return seen;
   }
 
   it('tells each watcher of the changes that they may see, and resumes where it left off', async () => {
     const [legal, outsider] = [await watch('legal-1'), await watch('outsider')];
-    const review = await opened(stack.as('billing'), { namespace: uniqueId(), reviewers: ['legal'] });
+    const review = await opened(stack.as('billing'), {
+      namespace: uniqueId(),
+      reviewers: ['legal'],
+    });
     await eventually(() => legal.length === 1);
     await stack.as('admin').post(`${review.path}/reassign`, { reviewers: ['leads'] });
     const last = await opened(stack.as('billing'), { namespace: 'elsewhere' });
     await eventually(() => legal.length === 3 && outsider.length > 0);
-    expect(legal).toMatchObject([{ id: review.id, status: 'pending' }, { event: 'reset' }, { id: last.id }]);
+    expect(legal).toMatchObject([
+      { id: review.id, status: 'pending' },
+      { event: 'reset' },
+      { id: last.id },
+    ]);
     expect(outsider).toMatchObject([{ event: 'review', id: last.id }]);
 
     const resumed = await watch('legal-1', { 'last-event-id': legal[1].at });

@@ -73,7 +73,9 @@ export class Lists {
       const part = isRising
         ? { low, high: Math.min(high, low + stretch) }
         : { low: Math.max(low, high - stretch), high };
-      rows.push(...this.index.all<Row>(text, { ...filter, ...part, limit: limit + 1 - rows.length }));
+      rows.push(
+        ...this.index.all<Row>(text, { ...filter, ...part, limit: limit + 1 - rows.length }),
+      );
       [low, high] = isRising ? [part.high, high] : [low, part.low];
       await setImmediate();
     }

@@ -1,7 +1,13 @@
 import type { Database, Statement, ReadModelDefinition } from '@countersign/bus';
 import { STREAMS, type Key, type ReviewEvent, type ReviewOpened } from '@countersign/contracts';
 import { effectOnStreak } from '../policies/sampling';
-import { evolveOutline, outlineOf, timersOf, type ChangeEvent, type Outline } from '../rules/outline';
+import {
+  evolveOutline,
+  outlineOf,
+  timersOf,
+  type ChangeEvent,
+  type Outline,
+} from '../rules/outline';
 
 /**
  * A lane is all the reviews that have the same audience. There are few, so a query first picks the
@@ -84,7 +90,8 @@ const SQL = {
                 edited = edited + excluded.edited, ms = ms + excluded.ms`,
   pruneClosed: `DELETE FROM outcomes
                 WHERE lane = ? AND day = ? AND name = ? AND band = ? AND closed = 0`,
-  extends: 'INSERT INTO streaks VALUES (?, ?, ?, ?, 1) ON CONFLICT DO UPDATE SET streak = streak + 1',
+  extends:
+    'INSERT INTO streaks VALUES (?, ?, ?, ?, 1) ON CONFLICT DO UPDATE SET streak = streak + 1',
   breaks: 'DELETE FROM streaks WHERE namespace = ? AND policy = ? AND requestedBy = ? AND name = ?',
   forgetStreaks: 'DELETE FROM streaks WHERE namespace = ?',
 };
@@ -160,7 +167,10 @@ class Projection {
     const band = closedBy?.type === 'reviewer' ? Math.floor(Math.log1p(ms) / BAND_GROWTH) : -1;
     const cell = [lane, closedAt.slice(0, 10), name, band];
     const amounts = [1, Number(status === 'rejected'), Number(isEdited), ms];
-    this.sql.countClosed.run(cell, amounts.map((amount) => sign * amount));
+    this.sql.countClosed.run(
+      cell,
+      amounts.map((amount) => sign * amount),
+    );
     if (sign < 0) this.sql.pruneClosed.run(cell);
   }
 

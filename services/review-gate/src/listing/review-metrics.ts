@@ -16,7 +16,11 @@ export class ReviewMetrics {
 
   constructor(metrics: Metrics, log: EventLog<ReviewState, ReviewEvent>, statistics: Statistics) {
     const common = { labelNames: ['namespace'], registers: [metrics] };
-    const opened = new Counter({ ...common, name: 'countersign_reviews_opened_total', help: 'Reviews opened.' });
+    const opened = new Counter({
+      ...common,
+      name: 'countersign_reviews_opened_total',
+      help: 'Reviews opened.',
+    });
     this.closed = new Counter({
       ...common,
       name: 'countersign_reviews_closed_total',
@@ -44,7 +48,10 @@ export class ReviewMetrics {
       () =>
         statistics
           .backlogs()
-          .map(({ namespace, oldestAt }) => [{ namespace }, oldestAt ? secondsBetween(oldestAt) : 0]),
+          .map(({ namespace, oldestAt }) => [
+            { namespace },
+            oldestAt ? secondsBetween(oldestAt) : 0,
+          ]),
     );
   }
 

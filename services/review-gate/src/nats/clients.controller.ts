@@ -34,7 +34,12 @@ export class ClientsController {
 
   @EventPattern(
     subjects.request(),
-    durable({ stream: STREAMS.requests, name: 'review-gate-requests', payload: 'bytes', concurrency: 64 }),
+    durable({
+      stream: STREAMS.requests,
+      name: 'review-gate-requests',
+      payload: 'bytes',
+      concurrency: 64,
+    }),
   )
   async open(@Payload() bytes: Uint8Array, @Ctx() message: Incoming): Promise<void> {
     try {

@@ -31,14 +31,24 @@ export class CommandsController {
   ) {}
 
   @MessagePattern(subjects.command('orchestrator', 'open'), accepting(OpenCommand))
-  async open(@Payload() { requester, ...sent }: OpenCommand, @Ctx() { traceparent }: Incoming): Promise<Review> {
+  async open(
+    @Payload() { requester, ...sent }: OpenCommand,
+    @Ctx() { traceparent }: Incoming,
+  ): Promise<Review> {
     return shown((await this.intake.open(requester, sent, traceparent)).review);
   }
 
   @MessagePattern(subjects.command('orchestrator', 'cancel'), accepting(CancelCommand))
-  async cancel(@Payload() command: CancelCommand, @Ctx() { traceparent }: Incoming): Promise<Review> {
+  async cancel(
+    @Payload() command: CancelCommand,
+    @Ctx() { traceparent }: Incoming,
+  ): Promise<Review> {
     return shown(
-      await this.ledger.apply(command, (state, moment) => cancelForRun(kept(state), command, moment), traceparent),
+      await this.ledger.apply(
+        command,
+        (state, moment) => cancelForRun(kept(state), command, moment),
+        traceparent,
+      ),
     );
   }
 
@@ -62,7 +72,10 @@ export class CommandsController {
       const detail = 'No principal has this Slack user. Ask an operator to add it to the settings.';
       throw new Problem('forbidden', 'unknown_principal', detail);
     }
-    return this.desk.decide({ who: { ...principal, channel: 'slack' }, key, traceparent }, decision);
+    return this.desk.decide(
+      { who: { ...principal, channel: 'slack' }, key, traceparent },
+      decision,
+    );
   }
 }
 

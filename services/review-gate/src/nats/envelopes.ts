@@ -12,7 +12,11 @@ export function unwrap(message: unknown): Unwrapped {
   if (!isRecord(message)) return { body: message };
   if ('specversion' in message) {
     const { data, id, traceparent } = message;
-    return { body: data, id, traceparent: typeof traceparent === 'string' ? traceparent : undefined };
+    return {
+      body: data,
+      id,
+      traceparent: typeof traceparent === 'string' ? traceparent : undefined,
+    };
   }
   return 'pattern' in message && 'data' in message ? unwrap(message.data) : { body: message };
 }
@@ -31,10 +35,14 @@ export function idInRefused(bytes: Uint8Array): string | undefined {
   }
 }
 
-export function requestIn(message: Unwrapped, namespace: string): { request: ReviewRequest; id: string } {
+export function requestIn(
+  message: Unwrapped,
+  namespace: string,
+): { request: ReviewRequest; id: string } {
   const refuse = (field: string, text: string) =>
     Problem.of('invalid', 'invalid', [{ path: [field], message: text }]);
-  if (message.body === undefined) throw refuse('data', 'is required, and holds the request as JSON');
+  if (message.body === undefined)
+    throw refuse('data', 'is required, and holds the request as JSON');
   const request = validated(ReviewRequest, message.body);
   const id = idIn(message);
   if (id === undefined) {

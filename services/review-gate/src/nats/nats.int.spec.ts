@@ -23,7 +23,9 @@ const request = { name: 'reply', content: 'Dear customer' };
 const publish = (body: unknown, subject = SUBJECT) =>
   nats.jetstream().publish(subject, typeof body === 'string' ? body : JSON.stringify(body));
 const ask = async (subject: string, body: object) =>
-  (await nats.request(`countersign.${subject}`, JSON.stringify(body), { timeout: 60_000 })).json<any>();
+  (
+    await nats.request(`countersign.${subject}`, JSON.stringify(body), { timeout: 60_000 })
+  ).json<any>();
 const eventsOf = (id: string, type: string) =>
   events.filter((event) => event.data.id === id && event.type === `countersign.review.${type}.v1`);
 const eventOf = (id: string, type: string) => eventually(() => eventsOf(id, type)[0]);
@@ -38,16 +40,26 @@ describe('a request on NATS', () => {
 
   it.each([
     ['plain JSON', (id: string) => publish({ id, ...request })],
-    ['a CloudEvent', (id: string) => publish({ specversion: '1.0', id, source: '/billing', type: 'request', data: request })],
+    [
+      'a CloudEvent',
+      (id: string) =>
+        publish({ specversion: '1.0', id, source: '/billing', type: 'request', data: request }),
+    ],
     ["Nest's ClientProxy", emitFromNest],
   ])('opens from %s, and a subscriber sees one of 50 racing decisions', async (_, send) => {
     const id = uniqueId();
     await send(id);
     await eventOf(id, 'opened');
     const review = { path: pathOf({ id }) };
-    await Promise.all(Array.from({ length: 50 }, (_, content) => decide(stack.as('legal-1'), review, 'edit', { content })));
+    await Promise.all(
+      Array.from({ length: 50 }, (_, content) =>
+        decide(stack.as('legal-1'), review, 'edit', { content }),
+      ),
+    );
     const { receipt } = await ask('get.default.billing', { id });
-    expect(eventsOf(id, 'decided')).toMatchObject([{ data: { status: 'approved', requestedBy: 'billing', receipt } }]);
+    expect(eventsOf(id, 'decided')).toMatchObject([
+      { data: { status: 'approved', requestedBy: 'billing', receipt } },
+    ]);
   });
 
   it('opens when a gate returns', async () => {
@@ -64,22 +76,55 @@ describe('a request on NATS', () => {
     ['null', 'null', SUBJECT, undefined, /must be an object/],
     ['no id', request, SUBJECT, undefined, /id is required/],
     ['a wrong type', { id: 'x', ...request, name: 7 }, SUBJECT, 'x', /name must be text/],
-    ['an unknown field', { id: 'x', ...request, reviewer: [] }, SUBJECT, 'x', /did you mean "reviewers"/],
+    [
+      'an unknown field',
+      { id: 'x', ...request, reviewer: [] },
+      SUBJECT,
+      'x',
+      /did you mean "reviewers"/,
+    ],
     ['a number too long', '{"id":"x","name":"a","content":1e999}', SUBJECT, 'x', /double/],
-    ['another namespace', { id: 'x', ...request, namespace: 'b' }, SUBJECT, 'x', /namespace of the subject/],
-    ['a wrong role', { id: 'x', ...request }, 'countersign.request.default.legal-1', 'x', /role requester/],
-    ['an unknown principal', { id: 'x', ...request }, 'countersign.request.default.nobody', 'x', /id of a principal/],
-    ['an overlong namespace', { id: 'x', ...request }, `countersign.request.${'n'.repeat(300)}.billing`, 'x', /1 to 128/],
-  ])('with %s is refused with the cause, and blocks nothing', async (_, body, subject, id, cause) => {
-    refusals.length = 0;
-    const next = uniqueId();
-    await publish(body, subject);
-    await publish({ id: next, ...request });
-    const { data } = await eventually(() => refusals[0]);
-    expect([data.id, data.detail]).toEqual([id, expect.stringMatching(cause)]);
-    expect(faultsIn(RequestRefused, data)).toEqual([]);
-    await eventOf(next, 'opened');
-  });
+    [
+      'another namespace',
+      { id: 'x', ...request, namespace: 'b' },
+      SUBJECT,
+      'x',
+      /namespace of the subject/,
+    ],
+    [
+      'a wrong role',
+      { id: 'x', ...request },
+      'countersign.request.default.legal-1',
+      'x',
+      /role requester/,
+    ],
+    [
+      'an unknown principal',
+      { id: 'x', ...request },
+      'countersign.request.default.nobody',
+      'x',
+      /id of a principal/,
+    ],
+    [
+      'an overlong namespace',
+      { id: 'x', ...request },
+      `countersign.request.${'n'.repeat(300)}.billing`,
+      'x',
+      /1 to 128/,
+    ],
+  ])(
+    'with %s is refused with the cause, and blocks nothing',
+    async (_, body, subject, id, cause) => {
+      refusals.length = 0;
+      const next = uniqueId();
+      await publish(body, subject);
+      await publish({ id: next, ...request });
+      const { data } = await eventually(() => refusals[0]);
+      expect([data.id, data.detail]).toEqual([id, expect.stringMatching(cause)]);
+      expect(faultsIn(RequestRefused, data)).toEqual([]);
+      await eventOf(next, 'opened');
+    },
+  );
 
   it('may be repeated, but not replaced', async () => {
     refusals.length = 0;
@@ -102,15 +147,23 @@ describe('a request on NATS', () => {
     expect(cancelled.decision).toMatchObject({ by: { type: 'requester' }, reason: 'Sent by hand' });
   });
 
-  it.each([300_000, 260_000])('still gets its outcome when each value has %d bytes', async (bytes) => {
-    const [content, context, edit] = ['a', 'b', 'c'].map((letter) => letter.repeat(bytes));
-    const review = await opened(stack.as('billing'), { content, context, quorum: 2 });
-    await decide(stack.as('legal-1'), review, 'edit', { content: edit });
-    await decide(stack.as('legal-2'), review, 'approve', { digest: digestOf(edit) });
-    const expected = bytes > 256 * 1024 ? { contentRef: { digest: digestOf(edit), bytes: bytes + 2 } } : { content: edit };
-    expect((await ask('get.default.billing', { id: review.id })).decision).toMatchObject(expected);
-    expect((await eventOf(review.id, 'decided')).data.decision).toMatchObject(expected);
-  });
+  it.each([300_000, 260_000])(
+    'still gets its outcome when each value has %d bytes',
+    async (bytes) => {
+      const [content, context, edit] = ['a', 'b', 'c'].map((letter) => letter.repeat(bytes));
+      const review = await opened(stack.as('billing'), { content, context, quorum: 2 });
+      await decide(stack.as('legal-1'), review, 'edit', { content: edit });
+      await decide(stack.as('legal-2'), review, 'approve', { digest: digestOf(edit) });
+      const expected =
+        bytes > 256 * 1024
+          ? { contentRef: { digest: digestOf(edit), bytes: bytes + 2 } }
+          : { content: edit };
+      expect((await ask('get.default.billing', { id: review.id })).decision).toMatchObject(
+        expected,
+      );
+      expect((await eventOf(review.id, 'decided')).data.decision).toMatchObject(expected);
+    },
+  );
 });
 
 describe('a command from another service', () => {
@@ -119,7 +172,12 @@ describe('a command from another service', () => {
   const open = (id: string, more = {}) =>
     ask('command.orchestrator.open', { request: { id, ...request }, requester, run, ...more });
   const inSlack = (slackUser: string, id: string) =>
-    ask('command.notifier.decide', { namespace: 'default', id, slackUser, decision: { action: 'approve' } });
+    ask('command.notifier.decide', {
+      namespace: 'default',
+      id,
+      slackUser,
+      decision: { action: 'approve' },
+    });
 
   it("opens a review for a run's starter, which only that run may cancel", async () => {
     const key = { namespace: 'default', id: uniqueId() };
@@ -127,9 +185,12 @@ describe('a command from another service', () => {
     expect(review).toMatchObject({ requestedBy: 'author', run, checks: ['Long enough'] });
     expect(faultsIn(Review, review)).toEqual([]);
     expect(await ask('command.notifier.get', key)).toEqual(review);
-    expect((await stack.as('auditor').get('/v1/reviews?run=run-1')).body.items).toMatchObject([key]);
+    expect((await stack.as('auditor').get('/v1/reviews?run=run-1')).body.items).toMatchObject([
+      key,
+    ]);
 
-    const cancel = (from: string) => ask('command.orchestrator.cancel', { ...key, run: from, by: requester });
+    const cancel = (from: string) =>
+      ask('command.orchestrator.cancel', { ...key, run: from, by: requester });
     expect((await cancel('run-2')).status).toBe(403);
     expect(await cancel('run-1')).toEqual(await cancel('run-1'));
     expect((await ask('command.orchestrator.get', key)).status).toBe('cancelled');
@@ -141,14 +202,19 @@ describe('a command from another service', () => {
   });
 
   it("closes a review by a hook's verdict", async () => {
-    const { decision } = await open(uniqueId(), { preflight: { action: 'reject', reason: 'Rude' } });
+    const { decision } = await open(uniqueId(), {
+      preflight: { action: 'reject', reason: 'Rude' },
+    });
     expect(decision).toMatchObject({ action: 'reject', by: { type: 'preflight' }, reason: 'Rude' });
   });
 
   it('holds the ban on self-approval on every channel', async () => {
     const { id, path } = await opened(stack.as('author'));
     const session = await stack.as().post('/auth/session', { token: stack.as('author').token });
-    const inInbox = { cookie: session.headers.get('set-cookie')!.split(';')[0], 'x-csrf-token': session.body.csrfToken };
+    const inInbox = {
+      cookie: session.headers.get('set-cookie')!.split(';')[0],
+      'x-csrf-token': session.body.csrfToken,
+    };
     const approve = async (who: string | undefined, headers = {}) =>
       (await stack.as(who).post(`${path}/decision`, { action: 'approve' }, headers)).body;
     const answers = [
@@ -165,11 +231,16 @@ describe('a command from another service', () => {
     const review = await opened(stack.as('billing'), { quorum: 2 });
     await inSlack('ULEGAL1', review.id);
     const { body } = await decide(stack.as('legal-1'), review, 'approve');
-    expect(body).toMatchObject({ status: 'pending', votes: [{ by: { id: 'legal-1' }, channel: 'slack' }] });
+    expect(body).toMatchObject({
+      status: 'pending',
+      votes: [{ by: { id: 'legal-1' }, channel: 'slack' }],
+    });
   });
 });
 
 it('every event so far meets its contract', () => {
-  const faults = events.flatMap(({ type, data }) => faultsIn(REVIEW_EVENTS[type.split('.')[2]], data));
+  const faults = events.flatMap(({ type, data }) =>
+    faultsIn(REVIEW_EVENTS[type.split('.')[2]], data),
+  );
   expect(faults).toEqual([]);
 });

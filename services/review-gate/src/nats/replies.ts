@@ -1,4 +1,10 @@
-import { jsonBytes, LIMITS, type ContentRef, type JsonValue, type Review } from '@countersign/contracts';
+import {
+  jsonBytes,
+  LIMITS,
+  type ContentRef,
+  type JsonValue,
+  type Review,
+} from '@countersign/contracts';
 import { digestOf } from '@countersign/proofs';
 
 /** Under a broker's default `max_payload` of 1 MiB. */
@@ -22,6 +28,10 @@ function withReferences(review: Review, mostBytes: number): Review {
   const [context, contextRef] = slot(review.context);
   const [submittedContent] = slot(review.submittedContent);
   const [released, releasedRef] = slot(review.decision?.content);
-  const decision = review.decision && { ...review.decision, content: released, contentRef: releasedRef };
+  const decision = review.decision && {
+    ...review.decision,
+    content: released,
+    contentRef: releasedRef,
+  };
   return { ...review, content, contentRef, context, contextRef, submittedContent, decision };
 }

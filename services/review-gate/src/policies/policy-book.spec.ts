@@ -22,7 +22,10 @@ describe('a policy', () => {
       policyDigest: expect.stringMatching(/^sha256:/),
     });
     expect(submit({ amount: 5000 }).view.decision?.reason).toBe('Over the limit');
-    expect(submit({ amount: 5, note: 'urgent' }).view.referral).toEqual({ cause: 'rule', detail: 'Pressure' });
+    expect(submit({ amount: 5, note: 'urgent' }).view.referral).toEqual({
+      cause: 'rule',
+      detail: 'Pressure',
+    });
     expect(submit({ amount: 50 }).view.referral?.cause).toBe('default');
     expect(submit({ amount: 5 }, { name: 'other' }).view.policy).toBeUndefined();
   });
@@ -54,22 +57,31 @@ describe('a policy', () => {
     const small = { name: 'small', match: 'content.amount < 20' };
     const lax = { name: 'lax', rules: [{ when: 'true', then: 'approve' }] };
     const strict = { name: 'strict', quorum: 2 };
-    expect(submit('x', {}, [small, lax]).view).toMatchObject({ policy: 'small', referral: { cause: 'error' } });
+    expect(submit('x', {}, [small, lax]).view).toMatchObject({
+      policy: 'small',
+      referral: { cause: 'error' },
+    });
     expect(submit('x', {}, [small, strict]).view).toMatchObject({ policy: 'strict', quorum: 2 });
   });
 
   it('has its mistakes found, with their place, when the settings load', () => {
     const rules = [{ when: 'content.amount >', then: 'reject' as const }];
-    expect(policyFaults({ policies: [refunds, { name: 'refunds', match: 'review.nmae == ""', rules }] })).toEqual([
+    expect(
+      policyFaults({ policies: [refunds, { name: 'refunds', match: 'review.nmae == ""', rules }] }),
+    ).toEqual([
       { path: ['policies', 1, 'name'], message: 'is the name of an earlier policy' },
       { path: ['policies', 1, 'match'], message: expect.stringContaining('did you mean "name"') },
-      { path: ['policies', 1, 'rules', 0, 'when'], message: expect.stringContaining('not valid CEL') },
+      {
+        path: ['policies', 1, 'rules', 0, 'when'],
+        message: expect.stringContaining('not valid CEL'),
+      },
     ]);
   });
 });
 
 describe('an edit', () => {
-  const editTo = (story: Story, content: unknown) => refusalOf(() => story.decide(legal1, 'edit', { content }));
+  const editTo = (story: Story, content: unknown) =>
+    refusalOf(() => story.decide(legal1, 'edit', { content }));
 
   it('passes the reject rules that the review opened under, even once they are gone', () => {
     const story = submit({ amount: 50 }, { kind: 'tool_call' });

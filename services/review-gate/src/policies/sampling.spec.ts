@@ -16,12 +16,20 @@ describe('sampling', () => {
     expect(opened(3, 0.05).view.referral?.cause).toBe('sampled');
     const skipped = opened(3, 0.9);
     expect(skipped.claims.by).toEqual({ type: 'sampling', id: 'replies' });
-    expect(skipped.review.opened.sampling).toEqual({ streak: 3, clearAfter: 3, fraction: 0.1, draw: 0.9 });
+    expect(skipped.review.opened.sampling).toEqual({
+      streak: 3,
+      clearAfter: 3,
+      fraction: 0.1,
+      draw: 0.9,
+    });
   });
 
-  it.each([{ revises: 'r0' }, { requirePerson: true }, { kind: 'input' }])('never skips %j', (request) => {
-    expect(opened(99, 0.9, request).view.status).toBe('pending');
-  });
+  it.each([{ revises: 'r0' }, { requirePerson: true }, { kind: 'input' }])(
+    'never skips %j',
+    (request) => {
+      expect(opened(99, 0.9, request).view.status).toBe('pending');
+    },
+  );
 
   it("builds trust on people's unedited approvals alone", () => {
     expect(effectOf(opened(0, 0).decide(legal1, 'approve'))).toBe('extends');
@@ -29,7 +37,9 @@ describe('sampling', () => {
     expect(effectOf(opened(3, 0.9))).toBeUndefined();
     expect(effectOf(opened(0, 0).decide(scorer, 'reject'))).toBe('breaks');
     expect(effectOf(opened(0, 0).decide(legal1, 'edit', { content: 1 }))).toBe('breaks');
-    expect(effectOf(opened(0, 0, { quorum: 2 }).decide(legal1, 'edit', { content: 1 }))).toBe('breaks');
+    expect(effectOf(opened(0, 0, { quorum: 2 }).decide(legal1, 'edit', { content: 1 }))).toBe(
+      'breaks',
+    );
   });
 
   it('ends trust when a spot check is cancelled or left to expire', () => {
@@ -42,7 +52,9 @@ describe('sampling', () => {
 describe('sampling, simulated', () => {
   /** A fixed key stream, read as numbers in [0, 1). */
   function seededRandom(count: number) {
-    const bytes = createCipheriv('aes-128-ctr', Buffer.alloc(16, 7), Buffer.alloc(16)).update(Buffer.alloc(4 * count));
+    const bytes = createCipheriv('aes-128-ctr', Buffer.alloc(16, 7), Buffer.alloc(16)).update(
+      Buffer.alloc(4 * count),
+    );
     const numbers = new Uint32Array(bytes.buffer, bytes.byteOffset, count).values();
     return () => numbers.next().value! / 2 ** 32;
   }

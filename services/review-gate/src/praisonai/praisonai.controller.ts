@@ -54,7 +54,10 @@ export class PraisonController {
   @Get(':requestId')
   @Route({ problemAs })
   @Operation('Poll for the decision', { 200: PraisonReply })
-  async poll(@CurrentCaller() who: Caller, @Param() { namespace, requestId }: PraisonPoll): Promise<PraisonReply> {
+  async poll(
+    @CurrentCaller() who: Caller,
+    @Param() { namespace, requestId }: PraisonPoll,
+  ): Promise<PraisonReply> {
     const review = await this.desk.read({ who, key: { namespace, id: idOf(who, requestId) } });
     // Somebody else may have taken the id first, and their approval is not this caller's.
     if (review.requestedBy !== who.id) throw notFound();

@@ -19,14 +19,18 @@ const outputReview = (output: string) => ({
 async function ask(body: any, headers = {}) {
   const { body: reply } = await stack.as('billing').post(URL, body, headers);
   const path = pathOf({ id: body.request_id });
-  const poll = async () => (await stack.as('billing').get(`${URL}/${encodeURIComponent(body.request_id)}`)).body;
+  const poll = async () =>
+    (await stack.as('billing').get(`${URL}/${encodeURIComponent(body.request_id)}`)).body;
   return { reply, path, poll, review: (await stack.as('legal-1').get(path)).body };
 }
 
 describe("PraisonAI's webhook protocol", () => {
   it('says nothing of approval until a person has decided, and offers no edit', async () => {
     const asked = await ask(outputReview('Dear customer'));
-    expect([asked.reply, await asked.poll()]).toEqual([{ status: 'pending' }, { status: 'pending' }]);
+    expect([asked.reply, await asked.poll()]).toEqual([
+      { status: 'pending' },
+      { status: 'pending' },
+    ]);
     expect(asked.review).toMatchObject({
       label: 'task_output:draft',
       prompt: 'Safe to send?',
@@ -35,18 +39,35 @@ describe("PraisonAI's webhook protocol", () => {
       timeout: 290,
     });
     await decide(stack.as('legal-1'), asked, 'approve', { reason: 'Fine' });
-    expect(await asked.poll()).toMatchObject({ approved: true, reason: 'Fine', approver: 'legal-1' });
+    expect(await asked.poll()).toMatchObject({
+      approved: true,
+      reason: 'Fine',
+      approver: 'legal-1',
+    });
   });
 
   it('denies a tool call that is rejected, cancelled or left to expire', async () => {
-    const call = () => ({ request_id: uniqueId(), tool_name: 'delete_file', arguments: { path: 'a' }, context: {} });
-    const all = [await ask(call()), await ask(call()), await ask(call(), { 'countersign-timeout': '50ms' })];
+    const call = () => ({
+      request_id: uniqueId(),
+      tool_name: 'delete_file',
+      arguments: { path: 'a' },
+      context: {},
+    });
+    const all = [
+      await ask(call()),
+      await ask(call()),
+      await ask(call(), { 'countersign-timeout': '50ms' }),
+    ];
     expect(all[0].review).toMatchObject({ label: 'tool_call:delete_file', content: { path: 'a' } });
     await decide(stack.as('legal-1'), all[0], 'reject');
     await stack.as('admin').post(`${all[1].path}/cancel`);
     await eventually(async () => (await all[2].poll()).status === 'expired');
     for (const { poll } of all) {
-      expect(await poll()).toMatchObject({ approved: false, reason: expect.any(String), approver: expect.any(String) });
+      expect(await poll()).toMatchObject({
+        approved: false,
+        reason: expect.any(String),
+        approver: expect.any(String),
+      });
     }
   });
 

@@ -20,7 +20,10 @@ const CUT_WARNING =
 /** A longer question is still shown, as part of the context. */
 const LONGEST_QUESTION = LIMITS.promptLength - CUT_WARNING.length;
 
-export function reviewRequestOf(sent: PraisonRequest, timeout: Duration = DEFAULT_TIMEOUT_SECONDS): ReviewRequest {
+export function reviewRequestOf(
+  sent: PraisonRequest,
+  timeout: Duration = DEFAULT_TIMEOUT_SECONDS,
+): ReviewRequest {
   const { tool_name: tool, context, agent_name: agent, session_id: session } = sent;
   const isOutput = context?.kind === 'task_output_review';
   const name = isOutput ? tool.replace(/^task_output:(?=.)/, '') : tool;
@@ -31,7 +34,10 @@ export function reviewRequestOf(sent: PraisonRequest, timeout: Duration = DEFAUL
       ? asked
       : `Approve the ${isOutput ? 'output of task' : 'call of tool'} ${name}?`;
   const mayBeCut =
-    isOutput && typeof output === 'string' && output.length <= 2 * CUT_AT && [...output].length === CUT_AT;
+    isOutput &&
+    typeof output === 'string' &&
+    output.length <= 2 * CUT_AT &&
+    [...output].length === CUT_AT;
   const isOutputAlone = isOutput && output !== undefined && Object.keys(others).length === 0;
 
   return {

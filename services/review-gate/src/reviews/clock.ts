@@ -1,6 +1,11 @@
 import { pause } from '@countersign/bus';
 import { Problem } from '@countersign/contracts';
-import { Injectable, Logger, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
+import {
+  Injectable,
+  Logger,
+  type OnApplicationBootstrap,
+  type OnModuleDestroy,
+} from '@nestjs/common';
 import { ReviewIndex, type Due } from '../listing/review-index';
 import { Ledger } from './ledger';
 

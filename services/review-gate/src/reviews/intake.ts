@@ -1,13 +1,26 @@
 import { randomInt, randomUUID } from 'node:crypto';
 import { Capacity, EventLog } from '@countersign/bus';
-import { DEFAULT_NAMESPACE, type Identity, type Key, type ReviewEvent } from '@countersign/contracts';
+import {
+  DEFAULT_NAMESPACE,
+  type Identity,
+  type Key,
+  type ReviewEvent,
+} from '@countersign/contracts';
 import { digestOf } from '@countersign/proofs';
 import { Injectable } from '@nestjs/common';
 import { ReviewIndex } from '../listing/review-index';
 import { PolicyBook } from '../policies/policy-book';
 import type { Trust } from '../policies/sampling';
 import { requireRole } from '../rules/access';
-import { draftOf, open, openedBefore, requireRevisable, routeOf, type Draft, type Submission } from '../rules/opening';
+import {
+  draftOf,
+  open,
+  openedBefore,
+  requireRevisable,
+  routeOf,
+  type Draft,
+  type Submission,
+} from '../rules/opening';
 import { Roster } from '../rules/roster';
 import { kept, type KeptReview, type ReviewState } from '../rules/state';
 import { Ledger } from './ledger';

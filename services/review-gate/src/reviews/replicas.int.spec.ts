@@ -6,9 +6,17 @@ import { eventually, eventuallyPasses, uniqueId, useStack } from '@countersign/t
 import { createLocalJWKSet, jwtVerify } from 'jose';
 import { decide, opened, overhear, pathOf, principals, remove } from '../gate.fixture';
 
-const named = (name: string, terms: object) => ({ name, match: `review.name == "${name}"`, ...terms });
+const named = (name: string, terms: object) => ({
+  name,
+  match: `review.name == "${name}"`,
+  ...terms,
+});
 const policies = [
-  named('urgent', { reviewers: ['legal'], remindEvery: '1s', escalate: [{ after: '1s', to: ['leads'] }] }),
+  named('urgent', {
+    reviewers: ['legal'],
+    remindEvery: '1s',
+    escalate: [{ after: '1s', to: ['leads'] }],
+  }),
   named('trusted', { sampling: { clearAfter: 2, fraction: 0.001 } }),
   named('pair', { quorum: 2 }),
 ];
@@ -31,7 +39,9 @@ describe('two replicas', () => {
   it('let one of 50 decisions win, and wake waiters on both with it', async () => {
     const review = await opened(via(0, 'billing'));
     const waiting = times(2, (n) => via(n, 'billing').get(`${review.path}?wait=60`));
-    const answers = await times(50, (n) => decide(via(n, 'legal-1'), review, 'edit', { content: n }));
+    const answers = await times(50, (n) =>
+      decide(via(n, 'legal-1'), review, 'edit', { content: n }),
+    );
     expect(answers.map(({ status }) => status).sort()).toEqual([200, ...Array(49).fill(409)]);
     const winner = answers.findIndex(({ status }) => status === 200);
     for (const { body } of await waiting) expect(body.decision.content).toBe(winner);
@@ -58,7 +68,9 @@ describe('two replicas', () => {
     });
     for (const { answer, outcome } of races) {
       const wasInTime = outcome.decision.at < outcome.deadline;
-      expect([answer.status, outcome.status]).toEqual(wasInTime ? [200, 'approved'] : [409, 'expired']);
+      expect([answer.status, outcome.status]).toEqual(
+        wasInTime ? [200, 'approved'] : [409, 'expired'],
+      );
     }
     await eventually(() => new Set(events.map(({ subject }) => subject)).size === 200);
     expect(events).toHaveLength(200);
@@ -81,7 +93,9 @@ describe('two replicas', () => {
 
   it('share the trust that is earned, and its loss', async () => {
     const namespace = uniqueId();
-    const [a, b, c] = await times(3, () => opened(via(0, 'billing'), { namespace, name: 'trusted' }));
+    const [a, b, c] = await times(3, () =>
+      opened(via(0, 'billing'), { namespace, name: 'trusted' }),
+    );
     await decide(via(0, 'legal-1'), a, 'approve');
     expect(await causeOfNext(1, namespace)).toBe('building_trust');
     await decide(via(0, 'legal-1'), b, 'approve');
@@ -103,7 +117,9 @@ describe('two replicas', () => {
     const id = uniqueId();
     const verdict = { action: 'approve', by: { type: 'rule', id: 'refunds' } };
     const halfWay = { ...event, id, data: { ...event.data, id, referral: undefined, verdict } };
-    await nats.jetstream().publish(`countersign.append.review.default.${id}.opened`, JSON.stringify(halfWay));
+    await nats
+      .jetstream()
+      .publish(`countersign.append.review.default.${id}.opened`, JSON.stringify(halfWay));
     const { body } = await via(1, 'billing').get(`${pathOf({ id })}?wait=60`);
     expect(body.decision).toMatchObject({ ...verdict, content: 'Dear customer' });
   });
@@ -120,7 +136,11 @@ describe('a gate that starts again without its index, with a new key and no othe
     await decide(via(0, 'legal-1'), b, 'reject');
     const approved = (await decide(via(0, 'legal-1'), c, 'approve')).body;
     await remove(stack, b);
-    const pair = await open({ name: 'pair', content: 'x'.repeat(300_000), context: 'y'.repeat(300_000) });
+    const pair = await open({
+      name: 'pair',
+      content: 'x'.repeat(300_000),
+      context: 'y'.repeat(300_000),
+    });
     const edit = await decide(via(0, 'legal-1'), pair, 'edit', { content: 'z'.repeat(300_000) });
     const list = (await via(0, 'auditor').get(`/v1/reviews?namespace=${namespace}`)).body;
     const expiring = await opened(via(0, 'billing'), { timeout: 1 });
@@ -136,11 +156,15 @@ describe('a gate that starts again without its index, with a new key and no othe
   });
 
   it('lists the same reviews', async () => {
-    expect((await via(0, 'auditor').get(`/v1/reviews?namespace=${namespace}`)).body).toEqual(before.list);
+    expect((await via(0, 'auditor').get(`/v1/reviews?namespace=${namespace}`)).body).toEqual(
+      before.list,
+    );
   });
 
   it('expires what fell due meanwhile', async () => {
-    expect((await via(0, 'billing').get(`${before.expiring.path}?wait=60`)).body.status).toBe('expired');
+    expect((await via(0, 'billing').get(`${before.expiring.path}?wait=60`)).body.status).toBe(
+      'expired',
+    );
   });
 
   it('does not join two streaks across a rejection that retention removed', async () => {
@@ -150,9 +174,13 @@ describe('a gate that starts again without its index, with a new key and no othe
   it('keeps a review under its policy, and publishes the keys of old and new receipts', async () => {
     const { path, ...pair } = before.pair;
     expect((await via(0, 'legal-1').get(path)).body).toEqual(pair);
-    const { body } = await decide(via(0, 'legal-2'), before.pair, 'approve', { digest: pair.digest });
+    const { body } = await decide(via(0, 'legal-2'), before.pair, 'approve', {
+      digest: pair.digest,
+    });
     const keys = createLocalJWKSet((await stack.as().get('/.well-known/jwks.json')).body);
-    const [old, fresh] = await Promise.all([before.approved, body].map(({ receipt }) => jwtVerify(receipt, keys)));
+    const [old, fresh] = await Promise.all(
+      [before.approved, body].map(({ receipt }) => jwtVerify(receipt, keys)),
+    );
     expect(fresh.payload).toMatchObject({ policy: 'pair', approvers: ['legal-1', 'legal-2'] });
     expect(fresh.protectedHeader.kid).not.toBe(old.protectedHeader.kid);
   });

@@ -26,7 +26,10 @@ export class ReviewsController {
   ) {}
 
   @Post()
-  @Operation('Open a review; 200 if the same request opened it before', { 200: Review, 201: Review })
+  @Operation('Open a review; 200 if the same request opened it before', {
+    200: Review,
+    201: Review,
+  })
   @ApiHeader({ name: 'Idempotency-Key', description: 'Any text, in place of `id`.' })
   async open(
     @CurrentCaller() who: Caller,
@@ -38,7 +41,9 @@ export class ReviewsController {
     const id = key ? idForKey(who, String(key)) : undefined;
     const { review, isNew } = await this.intake.open(who, { request, id }, traceparent);
     const view = viewOf(review, who, Date.now());
-    void reply.status(isNew ? 201 : 200).header('location', `/v1/reviews/${view.namespace}/${view.id}`);
+    void reply
+      .status(isNew ? 201 : 200)
+      .header('location', `/v1/reviews/${view.namespace}/${view.id}`);
     return view;
   }
 
@@ -80,7 +85,11 @@ export class ReviewsController {
   @Post(':namespace/:id/claim')
   @HttpCode(200)
   @Operation('Claim a review, or renew the claim', { 200: Review })
-  claim(@CurrentCaller() who: Caller, @Param() key: Key, @Body() request: ClaimRequest): Promise<Review> {
+  claim(
+    @CurrentCaller() who: Caller,
+    @Param() key: Key,
+    @Body() request: ClaimRequest,
+  ): Promise<Review> {
     return this.desk.claim({ who, key }, request);
   }
 
@@ -93,14 +102,22 @@ export class ReviewsController {
   @Post(':namespace/:id/comments')
   @HttpCode(200)
   @Operation('Comment on a review', { 200: Review })
-  comment(@CurrentCaller() who: Caller, @Param() key: Key, @Body() request: CommentRequest): Promise<Review> {
+  comment(
+    @CurrentCaller() who: Caller,
+    @Param() key: Key,
+    @Body() request: CommentRequest,
+  ): Promise<Review> {
     return this.desk.comment({ who, key }, request);
   }
 
   @Post(':namespace/:id/reassign')
   @HttpCode(200)
   @Operation('Address a review to other reviewers', { 200: Review })
-  reassign(@CurrentCaller() who: Caller, @Param() key: Key, @Body() request: ReassignRequest): Promise<Review> {
+  reassign(
+    @CurrentCaller() who: Caller,
+    @Param() key: Key,
+    @Body() request: ReassignRequest,
+  ): Promise<Review> {
     return this.desk.reassign({ who, key }, request);
   }
 }

@@ -13,7 +13,11 @@ const policies = [
     ],
   },
 ];
-const stack = useStack({ services: ['review-gate'], settings: { principals, policies }, env: { LOG_LEVEL: 'debug' } });
+const stack = useStack({
+  services: ['review-gate'],
+  settings: { principals, policies },
+  env: { LOG_LEVEL: 'debug' },
+});
 const billing = () => stack.as('billing');
 const legal = () => stack.as('legal-1');
 
@@ -58,7 +62,9 @@ describe('a review over HTTP', () => {
       (await stack.as('shipping').post('/v1/reviews', { ...request, ...more }, headers)).status,
     ];
     expect(await statuses({ id: uniqueId() })).toEqual([201, 200, 409, 409]);
-    expect(await statuses({}, { 'idempotency-key': '"order 10/42"' })).toEqual([201, 200, 409, 201]);
+    expect(await statuses({}, { 'idempotency-key': '"order 10/42"' })).toEqual([
+      201, 200, 409, 201,
+    ]);
   });
 
   it('is closed in the reply when a rule settles it', async () => {
@@ -86,7 +92,9 @@ describe('a review over HTTP', () => {
     expect((await legal().get(path)).status).toBe(403);
     await billing().post(`${path}/cancel`);
     const { history } = (await stack.as('lead').get(path)).body;
-    expect(history.map(({ event }) => event).join(' ')).toBe('opened claimed unclaimed commented reassigned decided');
+    expect(history.map(({ event }) => event).join(' ')).toBe(
+      'opened claimed unclaimed commented reassigned decided',
+    );
   });
 
   it('returns 8 MiB and awkward JSON exactly as sent', async () => {
@@ -96,6 +104,7 @@ describe('a review over HTTP', () => {
 
     const awkward = '{"__proto__":{"a":1},"constructor":null,"":"\\u0000\u202e😀","n":1e+21}';
     const sent = await billing().post('/v1/reviews', `{"name":"a","content":${awkward}}`);
+    expect(sent.body).toMatchObject({ status: 'pending' });
     const text = await (await legal().fetch(pathOf(sent.body))).text();
     expect(text).toContain(`"content":${awkward}`);
   });
@@ -108,17 +117,24 @@ describe('a review over HTTP', () => {
     expect((await billing().get(`/v1/reviews?namespace=${namespace}`)).body.items).toEqual([]);
     expect((await billing().get(`/v1/stats?namespace=${namespace}`)).body.byName).toEqual([]);
     expect((await billing().get(`${review.path}?wait=1`)).status).toBe(410);
-    expect((await billing().post('/v1/reviews', { namespace, id: review.id, name: 'a', content: 1 })).status).toBe(410);
+    expect(
+      (await billing().post('/v1/reviews', { namespace, id: review.id, name: 'a', content: 1 }))
+        .status,
+    ).toBe(410);
   });
 
   it('has one trace from request to decision', async () => {
     const id = uniqueId();
     const events = await overhear(await stack.nats(), `countersign.review.default.${id}.*`);
-    const trace = (digit: string) => ({ traceparent: `00-${digit.repeat(32)}-${digit.repeat(16)}-01` });
+    const trace = (digit: string) => ({
+      traceparent: `00-${digit.repeat(32)}-${digit.repeat(16)}-01`,
+    });
     await billing().post('/v1/reviews', { id, name: 'a', content: 1 }, trace('a'));
     await legal().post(`${pathOf({ id })}/decision`, { action: 'approve' }, trace('b'));
     await eventuallyPasses(() =>
-      expect(events.map(({ traceparent }) => traceparent.slice(3, 35))).toEqual(Array(2).fill('a'.repeat(32))),
+      expect(events.map(({ traceparent }) => traceparent.slice(3, 35))).toEqual(
+        Array(2).fill('a'.repeat(32)),
+      ),
     );
   });
 });
@@ -127,12 +143,30 @@ describe('the gate', () => {
   it.each([
     ['malformed JSON', 'billing', '{"name": "a",', 400, /Malformed JSON at line 1/],
     ['a wrong type', 'billing', { name: 7, content: 1 }, 400, /name must be text/],
-    ['an unknown field', 'billing', { name: 'a', content: 1, quorom: 2 }, 400, /did you mean "quorum"/],
+    [
+      'an unknown field',
+      'billing',
+      { name: 'a', content: 1, quorom: 2 },
+      400,
+      /did you mean "quorum"/,
+    ],
     ['a missing token', undefined, { name: 'a', content: 1 }, 401, /Authorization: Bearer/],
     ['a wrong role', 'legal-1', { name: 'a', content: 1 }, 403, /role requester/],
-    ['a number too long', 'billing', '{"name":"a","content":[9007199254740993]}', 422, /content\[0\].*string/],
+    [
+      'a number too long',
+      'billing',
+      '{"name":"a","content":[9007199254740993]}',
+      422,
+      /content\[0\].*string/,
+    ],
     ['too much content', 'billing', { name: 'a', content: 'x'.repeat(8 * 2 ** 20) }, 413, /8 MiB/],
-    ['a quorum out of reach', 'billing', { name: 'a', content: 1, quorum: 5 }, 422, /needs 5 and has 4/],
+    [
+      'a quorum out of reach',
+      'billing',
+      { name: 'a', content: 1, quorum: 5 },
+      422,
+      /needs 5 and has 4/,
+    ],
   ])('names the cause of %s', async (_, who, request, status, cause) => {
     const { body, headers } = await stack.as(who).post('/v1/reviews', request);
     expect(headers.get('content-type')).toMatch('application/problem+json');
@@ -164,7 +198,14 @@ describe('the gate', () => {
 
   it('shows a review to its audience alone, and its existence to its namespace alone', async () => {
     const review = await opened(billing(), { reviewers: ['legal'] });
-    const readers = { billing: 200, 'legal-1': 200, auditor: 200, admin: 200, lead: 403, shipping: 403 };
+    const readers = {
+      billing: 200,
+      'legal-1': 200,
+      auditor: 200,
+      admin: 200,
+      lead: 403,
+      shipping: 403,
+    };
     for (const [who, status] of Object.entries(readers)) {
       expect([who, (await stack.as(who).get(review.path)).status]).toEqual([who, status]);
     }
@@ -179,7 +220,12 @@ describe('the gate', () => {
   it('lets no token or content reach a log or an error', async () => {
     const secret = 'SECRET-4711';
     const schema = { properties: { amount: { type: 'number' } } };
-    const review = await opened(billing(), { name: 'refund', content: { amount: secret }, prompt: secret, schema });
+    const review = await opened(billing(), {
+      name: 'refund',
+      content: { amount: secret },
+      prompt: secret,
+      schema,
+    });
     const errors = [
       review.referral,
       (await decide(legal(), review, 'edit', { content: { amount: secret } })).body,

@@ -9,20 +9,31 @@ const anybody = fc.constantFrom(...everybody, legal1, legal2, lead);
 const version = fc.constantFrom('a', 'b', 'c');
 
 const decision = fc
-  .tuple(anybody, fc.constantFrom(...Array(6).fill('approve'), 'edit', 'edit', 'reject'), version, fc.option(version, { freq: 2 }))
-  .map(([who, action, content, seen]) => (story: Story) =>
-    story.decide(who, action, {
-      content: action === 'edit' ? content : undefined,
-      digest: seen ? digestOf(seen) : story.view.digest,
-    }),
+  .tuple(
+    anybody,
+    fc.constantFrom(...Array(6).fill('approve'), 'edit', 'edit', 'reject'),
+    version,
+    fc.option(version, { freq: 2 }),
+  )
+  .map(
+    ([who, action, content, seen]) =>
+      (story: Story) =>
+        story.decide(who, action, {
+          content: action === 'edit' ? content : undefined,
+          digest: seen ? digestOf(seen) : story.view.digest,
+        }),
   );
 
 const other = fc.oneof(
   anybody.map((who) => (s: Story) => s.record(cancel(s.review, who, {}, s.moment))),
   anybody.map((who) => (s: Story) => s.record(claim(s.review, who, {}, s.now))),
   anybody.map((who) => (s: Story) => s.record(comment(s.review, who, { text: 'x' }, s.now))),
-  fc.subarray(['legal', 'leads', 'scorer']).map((reviewers) => (s: Story) =>
-    s.record(reassign(s.review, admin, { reviewers, roster }, s.now))),
+  fc
+    .subarray(['legal', 'leads', 'scorer'])
+    .map(
+      (reviewers) => (s: Story) =>
+        s.record(reassign(s.review, admin, { reviewers, roster }, s.now)),
+    ),
   fc.nat(6 * MINUTE).map((ms) => (s: Story) => s.pass(ms)),
   // The clock moves and no timer fires.
   fc.nat(6 * MINUTE).map((ms) => (s: Story) => (s.now += ms)),
@@ -32,10 +43,15 @@ const stories = fc
   .record({
     quorum: fc.integer({ min: 1, max: 3 }),
     requirePerson: fc.boolean(),
-    steps: fc.array(fc.oneof({ arbitrary: decision, weight: 2 }, other), { maxLength: 30, size: 'max' }),
+    steps: fc.array(fc.oneof({ arbitrary: decision, weight: 2 }, other), {
+      maxLength: 30,
+      size: 'max',
+    }),
   })
   .map(({ steps, ...request }) => {
-    const policies = [{ name: 'p', timeout: '10m', remindEvery: '3m', escalate: [{ after: '4m', to: ['leads'] }] }];
+    const policies = [
+      { name: 'p', timeout: '10m', remindEvery: '3m', escalate: [{ after: '4m', to: ['leads'] }] },
+    ];
     const story = new Story({ ...request, content: 'a' }, { policies });
     for (const step of steps) {
       try {
@@ -65,7 +81,9 @@ describe('after any sequence of commands', () => {
       const since = votes.slice(votes.findLastIndex(({ digest }) => digest !== released) + 1);
       const approvers = [...new Set(since.map(({ by }) => by.id))];
       expect(approvers).toHaveLength(quorum);
-      expect(['legal-1', 'legal-2', 'lead', requirePerson || 'scorer']).toEqual(expect.arrayContaining(approvers));
+      expect(['legal-1', 'legal-2', 'lead', requirePerson || 'scorer']).toEqual(
+        expect.arrayContaining(approvers),
+      );
       expect(story.claims).toMatchObject({ digest: released, approvers });
       expect(decision!.at < deadline!).toBe(true);
       if (quorum > 1 && decision!.edited) editedUnderQuorum++;

@@ -1,4 +1,9 @@
-import { type Caller, type PolicySettings, type ReviewEvent, type Role } from '@countersign/contracts';
+import {
+  type Caller,
+  type PolicySettings,
+  type ReviewEvent,
+  type Role,
+} from '@countersign/contracts';
 import { Directory } from '@countersign/platform';
 import { vetEdit } from '../policies/edits';
 import { PolicyBook } from '../policies/policy-book';
@@ -42,7 +47,10 @@ export class Story {
   constructor(request: object = {}, given: Given = {}) {
     this.policies = new PolicyBook(given.policies);
     const whole = { name: 'refund', content: { amount: 50 }, ...request };
-    const draft = draftOf({ namespace: 'default', id: 'r1', requestedBy: 'billing', request: whole, ...given }, this.policies);
+    const draft = draftOf(
+      { namespace: 'default', id: 'r1', requestedBy: 'billing', request: whole, ...given },
+      this.policies,
+    );
     this.record({ type: 'opened', data: open(draft, { now: this.now, roster, ...given }) });
     this.pass(0);
   }
@@ -86,7 +94,7 @@ export class Story {
   /** Moves the clock, and fires the timers that are then due. */
   pass(ms: number) {
     this.now += ms;
-    for (let due; (due = dueEvent(this.state, this.moment)); ) this.record(due);
+    for (let due; (due = dueEvent(this.state, this.moment));) this.record(due);
     return this;
   }
 }

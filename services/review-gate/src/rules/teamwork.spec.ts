@@ -1,4 +1,15 @@
-import { admin, auditor, billing, lead, legal1, legal2, MINUTE, refusalOf, roster, Story } from './reviews.fixture';
+import {
+  admin,
+  auditor,
+  billing,
+  lead,
+  legal1,
+  legal2,
+  MINUTE,
+  refusalOf,
+  roster,
+  Story,
+} from './reviews.fixture';
 import { cancel, claim, comment, reassign, unclaim } from './teamwork';
 import { viewOf } from './view';
 
@@ -15,7 +26,8 @@ describe('working on a review together', () => {
 
   it('takes a comment with an id once, and none from an auditor', () => {
     const story = new Story();
-    const say = (who) => story.record(comment(story.review, who, { id: 'c', text: 'Why?' }, story.now));
+    const say = (who) =>
+      story.record(comment(story.review, who, { id: 'c', text: 'Why?' }, story.now));
     [legal1, legal1, billing].forEach(say);
     expect(story.view.history.slice(1).map(({ by }) => by)).toEqual(['legal-1', 'billing']);
     expect(refusalOf(() => say(auditor))).toBe('forbidden');
@@ -33,7 +45,10 @@ describe('working on a review together', () => {
     expect(story.decide(lead, 'approve').claims.approvers).toEqual(['legal-1', 'lead']);
   });
 
-  it.each([[billing, 'requester'], [admin, 'admin']])('lets it be cancelled, twice over, by %j', (who, type) => {
+  it.each([
+    [billing, 'requester'],
+    [admin, 'admin'],
+  ])('lets it be cancelled, twice over, by %j', (who, type) => {
     const story = new Story();
     const cancelAs = (caller) => story.record(cancel(story.review, caller, {}, story.moment));
     expect(refusalOf(() => cancelAs(legal1))).toBe('forbidden');

@@ -35,8 +35,12 @@ describe('a timeout', () => {
   });
 
   it('can be made to reject by a request, but not to approve', () => {
-    expect(new Story({ timeout: 1, onTimeout: 'reject' }).pass(MINUTE).view.status).toBe('rejected');
-    expect(refusalOf(() => under({ timeout: 1 }, { onTimeout: 'approve' }))).toBe('timeout_cannot_approve');
+    expect(new Story({ timeout: 1, onTimeout: 'reject' }).pass(MINUTE).view.status).toBe(
+      'rejected',
+    );
+    expect(refusalOf(() => under({ timeout: 1 }, { onTimeout: 'approve' }))).toBe(
+      'timeout_cannot_approve',
+    );
   });
 });
 
@@ -48,14 +52,23 @@ describe('a review that waits', () => {
   });
 
   it('is escalated in order of time, and its first reviewers stay', () => {
-    const escalate = [{ after: '9m', to: ['scorer'] }, { after: '5m', to: ['leads'] }];
+    const escalate = [
+      { after: '9m', to: ['scorer'] },
+      { after: '5m', to: ['leads'] },
+    ];
     const story = under({ reviewers: ['legal'], escalate });
     expect(refusalOf(() => story.decide(lead, 'approve'))).toBe('not_addressed');
     expect(story.pass(5 * MINUTE).view.reviewers).toEqual(['legal', 'leads']);
-    expect(story.decide(lead, 'approve').pass(10 * MINUTE).types).toEqual(['opened', 'escalated', 'decided']);
+    expect(story.decide(lead, 'approve').pass(10 * MINUTE).types).toEqual([
+      'opened',
+      'escalated',
+      'decided',
+    ]);
   });
 
   it('stays addressed to everybody through an escalation', () => {
-    expect(under({ escalate: [{ after: 1, to: ['leads'] }] }).pass(MINUTE).view.reviewers).toEqual([]);
+    expect(under({ escalate: [{ after: 1, to: ['leads'] }] }).pass(MINUTE).view.reviewers).toEqual(
+      [],
+    );
   });
 });

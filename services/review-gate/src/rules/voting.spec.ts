@@ -1,5 +1,16 @@
 import { digestOf } from '@countersign/proofs';
-import { admin, auditor, billing, lead, legal1, legal2, MINUTE, refusalOf, scorer, Story } from './reviews.fixture';
+import {
+  admin,
+  auditor,
+  billing,
+  lead,
+  legal1,
+  legal2,
+  MINUTE,
+  refusalOf,
+  scorer,
+  Story,
+} from './reviews.fixture';
 
 const edit = { content: { amount: 40 } };
 const editedDigest = digestOf(edit.content);
@@ -12,28 +23,43 @@ describe('a decision', () => {
       content: { amount: 50 },
       edited: false,
     });
-    expect(story.claims).toMatchObject({ sub: 'default/r1', label: 'task_output:refund', approvers: ['legal-1'] });
+    expect(story.claims).toMatchObject({
+      sub: 'default/r1',
+      label: 'task_output:refund',
+      approvers: ['legal-1'],
+    });
   });
 
   it('releases an edit in place of the original, null included', () => {
     const story = new Story().decide(legal1, 'edit', { content: null });
     expect(story.view.decision).toMatchObject({ content: null, edited: true });
-    expect(story.claims).toMatchObject({ digest: digestOf(null), submittedDigest: digestOf({ amount: 50 }) });
+    expect(story.claims).toMatchObject({
+      digest: digestOf(null),
+      submittedDigest: digestOf({ amount: 50 }),
+    });
   });
 
   it('releases nothing when it rejects', () => {
     const story = new Story().decide(legal1, 'reject', { reason: 'Too much', final: true });
-    expect(story.view.decision).toMatchObject({ reason: 'Too much', final: true, content: undefined });
+    expect(story.view.decision).toMatchObject({
+      reason: 'Too much',
+      final: true,
+      content: undefined,
+    });
     expect(story.claims.digest).toBeUndefined();
   });
 
   it('can be repeated, even late and with another digest, but not changed', () => {
-    const story = new Story({ timeout: '1m' }).decide(legal1, 'reject', { reason: 'No' }).pass(2 * MINUTE);
+    const story = new Story({ timeout: '1m' })
+      .decide(legal1, 'reject', { reason: 'No' })
+      .pass(2 * MINUTE);
     story.decide(legal1, 'reject', { reason: 'No', digest: editedDigest });
     expect(story.types).toEqual(['opened', 'decided']);
     expect(refusalOf(() => story.decide(legal1, 'approve'))).toBe('closed');
     expect(refusalOf(() => story.decide(legal1, 'reject', { reason: 'Other' }))).toBe('closed');
-    expect(refusalOf(() => story.decide(legal1, 'reject', { reason: 'No', final: true }))).toBe('closed');
+    expect(refusalOf(() => story.decide(legal1, 'reject', { reason: 'No', final: true }))).toBe(
+      'closed',
+    );
     expect(refusalOf(() => story.decide(legal2, 'reject', { reason: 'No' }))).toBe('closed');
   });
 
@@ -120,14 +146,25 @@ describe('a quorum', () => {
       .decide(legal2, 'answer', { content: 'no', digest: digestOf('yes') });
     expect(story.view.status).toBe('pending');
     story.decide(lead, 'answer', { content: 'no', digest: digestOf('no') });
-    expect(story.view).toMatchObject({ status: 'answered', decision: { content: 'no', edited: false } });
+    expect(story.view).toMatchObject({
+      status: 'answered',
+      decision: { content: 'no', edited: false },
+    });
   });
 
   it('stops taking edits before its votes outgrow a message, and can still be rejected', () => {
     const story = new Story({ quorum: 2 });
     const editAgain = (content: number) =>
-      story.decide(legal1, 'edit', { content, digest: story.view.digest, reason: 'x'.repeat(8000) });
-    expect(refusalOf(() => Array.from({ length: 40 }, (_, n) => editAgain(n)))).toBe('too_many_votes');
-    expect(story.decide(legal2, 'reject', { digest: story.view.digest }).view.status).toBe('rejected');
+      story.decide(legal1, 'edit', {
+        content,
+        digest: story.view.digest,
+        reason: 'x'.repeat(8000),
+      });
+    expect(refusalOf(() => Array.from({ length: 40 }, (_, n) => editAgain(n)))).toBe(
+      'too_many_votes',
+    );
+    expect(story.decide(legal2, 'reject', { digest: story.view.digest }).view.status).toBe(
+      'rejected',
+    );
   });
 });
