@@ -13,6 +13,7 @@ export const STREAMS = {
   audit: 'COUNTERSIGN_AUDIT',
   checkpoints: 'COUNTERSIGN_CHECKPOINTS',
   deliveries: 'COUNTERSIGN_DELIVERIES',
+  callbacks: 'COUNTERSIGN_CALLBACKS',
   deadLetters: 'COUNTERSIGN_DEAD_LETTERS',
 } as const;
 
@@ -36,6 +37,7 @@ export const subjects = {
   checkpoint: 'countersign.checkpoint',
   delivery: (namespace = '*', id = '*', event = '*') =>
     `countersign.delivery.${namespace}.${id}.${event}`,
+  callback: (digest = '*') => `countersign.callback.${digest}`,
   deadLetter: (consumer = '*') => `countersign.dead.${consumer}`,
   command: (service: CommandingService, verb: string) => `countersign.command.${service}.${verb}`,
 } as const;

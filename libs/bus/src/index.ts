@@ -1,10 +1,10 @@
 export { Bus, type Expectation } from './bus';
 export { Capacity } from './capacity';
 export { brokerAccessFrom, SetupError, type BrokerAccess } from './connection';
-export { DurableConsumer, type ConsumerOptions } from './consumers/durable-consumer';
+export { DurableConsumer, RetryLater, type ConsumerOptions } from './consumers/durable-consumer';
 export { follow } from './consumers/follow';
 export { Incoming } from './consumers/incoming';
-export { envelopeOf, type DomainEvent, type Stored } from './events';
+export { envelopeOf, readStored, type DomainEvent, type Stored } from './events';
 export { EventLog, type LogDefinition, type Outcome, type Version } from './log/event-log';
 export { fetchLarge } from './log/large-values';
 export type { Database, Statement } from './read-model/database';

@@ -46,6 +46,8 @@ export const STREAM_CONFIGS: Record<StreamName, Partial<StreamConfig>> = {
   [STREAMS.audit]: { ...committedOnly('countersign.audit.>'), ...APPEND_ONLY },
   [STREAMS.checkpoints]: { ...committedOnly(subjects.checkpoint), ...APPEND_ONLY },
   [STREAMS.deliveries]: committedOnly('countersign.delivery.>'),
+  // A callback is accepted for five minutes either side of its timestamp, and remembered for longer.
+  [STREAMS.callbacks]: { ...committedOnly('countersign.callback.>'), max_age: nanos(15 * 60_000) },
   [STREAMS.deadLetters]: committedOnly('countersign.dead.>'),
 };
 

@@ -32,6 +32,15 @@ export interface ConsumerOptions {
  */
 export type Handler = (message: Incoming) => Promise<void>;
 
+/** Thrown by a handler that keeps its own backoff, and reports its own failures. */
+export class RetryLater extends Error {
+  override name = 'RetryLater';
+
+  constructor(readonly delayMs: number) {
+    super(`Deliver this again in ${delayMs} ms.`);
+  }
+}
+
 /** Short, so that a dead replica's work moves on soon. Heartbeats keep a slow handler's its own. */
 const ACK_WAIT_MS = 8000;
 const LONGEST_BACKOFF_MS = 30_000;
@@ -147,6 +156,7 @@ export class DurableConsumer {
       message.ack();
     } catch (error) {
       if (this.stopping.signal.aborted) return message.nak();
+      if (error instanceof RetryLater) return message.nak(Math.max(error.delayMs, 1));
       const { subject, sequence, attempt } = incoming;
       const isBug = !(error instanceof Problem) || error.kind === 'internal';
       if (isRefusal(error) || (isBug && attempt >= MOST_ATTEMPTS_AT_A_BUG)) {
