@@ -1,5 +1,5 @@
 import type { EventOf } from '../cloud-event';
-import { Digest, Nested, optional, Text } from '../validation/fields';
+import { Digest, Nested, optional, Text, Whole } from '../validation/fields';
 import { Delivery } from './delivery';
 
 /** A message in Slack, kept so that it can be updated and a reaction traced to its review. */
@@ -16,6 +16,9 @@ export class SlackPost {
 
 /** Every delivery event carries the whole delivery as it then stands. */
 export class DeliveryRecord extends Delivery {
+  @Whole('Where the event stands in its stream, from which a retry reads it again.')
+  sequence!: number;
+
   @Text('Digests of the mail addresses reached, which a further attempt leaves out.', {
     optional: true,
     list: Infinity,

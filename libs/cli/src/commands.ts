@@ -1,4 +1,6 @@
 import type { Command } from 'commander';
+import { registerChannels } from './channels/command';
+import { registerDeliveries } from './deliveries/command';
 import { registerDev } from './dev/command';
 import { registerKeygen } from './keygen/command';
 import { registerServe } from './serve/command';
@@ -7,5 +9,7 @@ import { registerServe } from './serve/command';
 export const COMMANDS: ((program: Command) => void)[] = [
   registerDev,
   registerServe,
+  registerChannels,
+  registerDeliveries,
   registerKeygen,
 ];

@@ -1,4 +1,9 @@
 import type { ServiceDefinition } from '@countersign/platform';
+import { channelFaults } from './channels/channel';
 import { NotifierModule } from './notifier.module';
 
-export const service: ServiceDefinition = { name: 'notifier', module: NotifierModule };
+export const service: ServiceDefinition = {
+  name: 'notifier',
+  module: NotifierModule,
+  checkSettings: channelFaults,
+};

@@ -84,7 +84,7 @@ function faultsOf(channel: ChannelSettings): [Field, string][] {
   const matchFault = match && reviewConditionFault(match);
   if (matchFault) refuse('match', matchFault);
   if (timeout && durationMs(timeout) > LONGEST_TIMEOUT_MS) refuse('timeout', 'must be 10m at most');
-  if (url && (new URL(url).username || new URL(url).password)) {
+  if (url && /^https?:\/\/[^/?#]*@/.test(url)) {
     refuse('url', 'must hold no user name or password');
   }
   if (smtp && (smtp.user === undefined) !== (smtp.password === undefined)) {

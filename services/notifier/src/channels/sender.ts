@@ -1,4 +1,4 @@
-import type { DeliveryRecord, Review } from '@countersign/contracts';
+import type { DeliveryRecord, Key, Review } from '@countersign/contracts';
 import { reviewMessage, runMessage, type Form, type Message } from '../messages/message';
 import type { ReviewNotice, RunNotice } from '../routing/notice';
 import type { People } from '../routing/people';
@@ -28,10 +28,12 @@ export interface Test {
   to?: string;
 }
 
-/** One channel's way out. Both methods throw a `DeliveryFailure` and never retry. */
+/** One channel's way out. Sending throws a `DeliveryFailure`, and never retries. */
 export interface Sender<Item = Letter> {
   send(item: Item, attempt: Attempt): Promise<void>;
   test(test: Test): Promise<void>;
+  /** Whether it has an earlier message about the review, which it keeps up to date. */
+  isShowing?(review: Key): Promise<boolean>;
 }
 
 export function messageOf(letter: Letter, form: Form): Message {

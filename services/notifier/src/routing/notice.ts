@@ -15,11 +15,14 @@ export interface ReviewNotice {
   /** No channel carries a `voted`, but it changes a message that Slack already shows. */
   event: Exclude<NoticeEvent, 'run_failed'> | 'voted';
   envelope: CloudEvent<ReviewEventData>;
+  /** Its place in the stream. */
+  sequence: number;
 }
 
 export interface RunNotice {
   event: 'run_failed';
   envelope: CloudEvent<RunFailed>;
+  sequence: number;
 }
 
 /** A rule, a hook or sampling has settled it, and `decided` follows at once. */
@@ -30,4 +33,10 @@ export function opensSettled({ event, envelope }: Notice): boolean {
 /** The groups and principals whom it concerns. Empty means every reviewer in the namespace. */
 export function audienceOf({ event, envelope }: ReviewNotice, review: Review): string[] {
   return event === 'escalated' ? (envelope.data as ReviewEscalated).to : review.reviewers;
+}
+
+/** For one of the stored events that a channel's consumers read. */
+export function noticeOf(stored: { type: string; envelope: CloudEvent; sequence: number }): Notice {
+  const { type, envelope, sequence } = stored;
+  return { event: type === 'failed' ? 'run_failed' : type, envelope, sequence } as Notice;
 }

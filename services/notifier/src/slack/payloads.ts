@@ -53,11 +53,12 @@ const reaction = z.object({
 
 const payload = z.discriminatedUnion('type', [click, submission, reaction]);
 
+export type Payload = z.infer<typeof payload>;
 export type Click = z.infer<typeof click>;
 export type Submission = z.infer<typeof submission>;
 export type Reaction = z.infer<typeof reaction>['event'];
 
-export function readPayload(value: unknown): z.infer<typeof payload> | undefined {
+export function readPayload(value: unknown): Payload | undefined {
   return payload.safeParse(value).data;
 }
 

@@ -1,0 +1,69 @@
+import {
+  ChannelPage,
+  ChannelTestRequest,
+  ChannelTestResult,
+  Problem,
+  Settings,
+  suggest,
+  type Caller,
+} from '@countersign/contracts';
+import { CurrentCaller, Operation } from '@countersign/platform';
+import { Body, Controller, Get, HttpCode, Param, Post } from '@nestjs/common';
+import { OPERATORS, reachOf, READERS } from '../access';
+import type { Courier } from '../deliveries/courier';
+import type { Namespaces } from '../deliveries/delivery-store';
+import { DeliveryFailure } from '../deliveries/failure';
+import { serves } from '../routing/routing';
+import { Channels } from './channels';
+
+@Controller('v1/channels')
+export class ChannelsController {
+  constructor(
+    private readonly channels: Channels,
+    private readonly settings: Settings,
+  ) {}
+
+  @Get()
+  @Operation('List the channels, with what waits for each', { 200: ChannelPage })
+  async list(@CurrentCaller() caller: Caller): Promise<ChannelPage> {
+    const reach = reachOf(caller, READERS);
+    return { items: await this.channels.statusOf(this.within(reach), reach), next: null };
+  }
+
+  @Post(':name/test')
+  @HttpCode(200)
+  @Operation('Send a test message through a channel', { 200: ChannelTestResult })
+  async test(
+    @CurrentCaller() caller: Caller,
+    @Param('name') name: string,
+    @Body() { to }: ChannelTestRequest,
+  ): Promise<ChannelTestResult> {
+    const couriers = this.within(reachOf(caller, OPERATORS));
+    const courier = couriers.find(({ channel }) => channel.name === name);
+    if (!courier) {
+      const known = couriers.map(({ channel }) => channel.name);
+      throw new Problem('notFound', 'not_found', `There is no such channel${suggest(name, known)}`);
+    }
+    if (to !== undefined) this.checkRecipient(to, courier);
+    try {
+      await courier.sender.test({ by: caller.id, to });
+      return { channel: name, delivered: true };
+    } catch (error) {
+      if (!(error instanceof DeliveryFailure)) throw error;
+      return { channel: name, delivered: false, cause: error.message };
+    }
+  }
+
+  private checkRecipient(to: string, { channel }: Courier): void {
+    const refuse = (message: string) =>
+      Problem.of('unprocessable', 'invalid', [{ path: ['to'], message }]);
+    if (channel.type !== 'mail') throw refuse(`has no meaning for a ${channel.type} channel`);
+    if (!this.settings.principals?.some(({ id }) => id === to)) throw refuse('names no principal');
+  }
+
+  private within(reach: Namespaces): Courier[] {
+    return this.channels.couriers.filter(
+      ({ channel }) => reach === '*' || reach.some((namespace) => serves(channel, namespace)),
+    );
+  }
+}

@@ -1,0 +1,160 @@
+import { Bus, DurableConsumer, type Incoming } from '@countersign/bus';
+import {
+  ASKING_EVENTS,
+  channelConsumer,
+  Settings,
+  STREAMS,
+  subjects,
+  type ChannelStatus,
+  type ChannelType,
+} from '@countersign/contracts';
+import { Metrics, Runtime, type Sample } from '@countersign/platform';
+import { Injectable, type BeforeApplicationShutdown, type OnModuleInit } from '@nestjs/common';
+import { Counter } from 'prom-client';
+import { Courier, type CourierNeeds } from '../deliveries/courier';
+import { DeliveryStore, type Namespaces } from '../deliveries/delivery-store';
+import { Gate } from '../gate';
+import { MailSender } from '../mail/mail-sender';
+import { noticeOf } from '../routing/notice';
+import { People } from '../routing/people';
+import { SlackSender } from '../slack/slack-sender';
+import { TeamsSender } from '../teams/teams-sender';
+import { WebhookSender } from '../webhook/webhook-sender';
+import { channelOf, type Channel } from './channel';
+import type { Site } from './sender';
+
+/**
+ * How much a channel has in hand. Once `maxPending` wait for a retry, the rest stay in the stream
+ * and use up no attempts. The chat services take little at a time anyway, so theirs go one by one
+ * across all replicas, which keeps a message ahead of its updates.
+ */
+const LOAD: Record<ChannelType, { concurrency: number; maxPending: number }> = {
+  webhook: { concurrency: 16, maxPending: 256 },
+  mail: { concurrency: 4, maxPending: 64 },
+  slack: { concurrency: 1, maxPending: 1 },
+  teams: { concurrency: 1, maxPending: 1 },
+};
+
+/** The same for every channel, so that replicas whose settings differ do not fight over a filter. */
+const SOURCES = [
+  {
+    topic: 'review',
+    stream: STREAMS.reviews,
+    subjects: [...ASKING_EVENTS, 'voted', 'decided'].map((event) =>
+      subjects.review('*', '*', event),
+    ),
+  },
+  { topic: 'run', stream: STREAMS.runs, subjects: [subjects.run('*', '*', 'failed')] },
+] as const;
+
+/** The channels of the settings, each with consumers of its own so that none can hold up another. */
+@Injectable()
+export class Channels implements OnModuleInit, BeforeApplicationShutdown {
+  readonly couriers: Courier[];
+  private readonly consumers: Map<Courier, DurableConsumer[]>;
+
+  constructor(
+    private readonly bus: Bus,
+    private readonly store: DeliveryStore,
+    settings: Settings,
+    { publicUrl }: Runtime,
+    gate: Gate,
+    metrics: Metrics,
+  ) {
+    const people = new People(settings.principals);
+    const needs = { gate, store, people, count: this.measure(metrics) };
+    this.couriers = (settings.channels ?? [])
+      .map(channelOf)
+      .map(
+        (channel) => new Courier(channel, this.senderFor(channel, { publicUrl, people }), needs),
+      );
+    this.consumers = new Map(this.couriers.map((each) => [each, this.consumersFor(each)]));
+  }
+
+  async onModuleInit(): Promise<void> {
+    await Promise.all([...this.consumers.values()].flat().map((consumer) => consumer.start()));
+  }
+
+  async beforeApplicationShutdown(): Promise<void> {
+    await Promise.all([...this.consumers.values()].flat().map((consumer) => consumer.stop()));
+  }
+
+  named(name: string): Courier | undefined {
+    return this.couriers.find(({ channel }) => channel.name === name);
+  }
+
+  async statusOf(couriers: Courier[], namespaces: Namespaces): Promise<ChannelStatus[]> {
+    const open = await this.store.countOpen(namespaces);
+    const statuses = couriers.map(async (courier) => {
+      const { name, type, events, content } = courier.channel;
+      const count = (status: string) =>
+        open.find((row) => row.channel === name && row.status === status)?.count ?? 0;
+      const lags = await Promise.all(this.consumers.get(courier)?.map((each) => each.lag()) ?? []);
+      const waiting = lags.reduce((sum, { messages }) => sum + messages, 0);
+      return {
+        name,
+        type,
+        events,
+        content,
+        waiting,
+        retrying: count('retrying'),
+        failed: count('failed'),
+      };
+    });
+    return Promise.all(statuses);
+  }
+
+  private senderFor(channel: Channel, site: Site): Courier['sender'] {
+    switch (channel.type) {
+      case 'webhook':
+        return new WebhookSender(channel, site);
+      case 'slack':
+        return new SlackSender(channel, site, this.store);
+      case 'teams':
+        return new TeamsSender(channel, site);
+      case 'mail':
+        return new MailSender(channel, site);
+    }
+  }
+
+  private consumersFor(courier: Courier): DurableConsumer[] {
+    const { name, type } = courier.channel;
+    const handle = ({ event, attempt, stopping }: Incoming) =>
+      courier.consume(noticeOf(event), attempt > 1, stopping);
+    return SOURCES.map(
+      ({ topic, stream, subjects }) =>
+        new DurableConsumer(
+          this.bus,
+          {
+            stream,
+            name: channelConsumer(name, topic),
+            subjects: [...subjects],
+            from: 'new',
+            ...LOAD[type],
+          },
+          handle,
+        ),
+    );
+  }
+
+  private measure(metrics: Metrics): CourierNeeds['count'] {
+    let reading: Promise<ChannelStatus[]> | undefined;
+    const gauge = (name: string, help: string, field: 'waiting' | 'retrying' | 'failed') =>
+      metrics.gauge(name, help, ['channel'], async () => {
+        // One scrape collects all three at once.
+        reading ??= this.statusOf(this.couriers, '*').finally(() => (reading = undefined));
+        return (await reading).map((status): Sample => [{ channel: status.name }, status[field]]);
+      });
+    gauge('countersign_channel_waiting', 'Events that a channel has yet to deal with.', 'waiting');
+    gauge('countersign_deliveries_retrying', 'Deliveries that will be tried again.', 'retrying');
+    gauge('countersign_deliveries_failed', 'Deliveries that wait for an admin.', 'failed');
+
+    const attempts = new Counter({
+      name: 'countersign_delivery_attempts_total',
+      help: 'Attempts by this replica, by the status that each left its delivery in.',
+      labelNames: ['channel', 'outcome'],
+      registers: [metrics],
+    });
+    return ({ channel, status }) => attempts.inc({ channel, outcome: status });
+  }
+}

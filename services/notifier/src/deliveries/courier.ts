@@ -1,0 +1,156 @@
+import { backoffMs, pause, RetryLater, traced } from '@countersign/bus';
+import {
+  isRefusal,
+  Problem,
+  type DeliveryRecord,
+  type Key,
+  type Review,
+} from '@countersign/contracts';
+import { Logger } from '@nestjs/common';
+import { SpanKind } from '@opentelemetry/api';
+import type { Channel } from '../channels/channel';
+import type { Attempt, Letter, Sender } from '../channels/sender';
+import type { Gate } from '../gate';
+import type { Notice } from '../routing/notice';
+import type { People } from '../routing/people';
+import { listensFor, needsReview, wants } from '../routing/routing';
+import { afterAttempt, deliveryKey, dismissed } from './delivery';
+import type { DeliveryStore } from './delivery-store';
+import { DeliveryFailure } from './failure';
+
+export interface CourierNeeds {
+  gate: Gate;
+  store: DeliveryStore;
+  people: People;
+  /** Told of every attempt. */
+  count: (record: DeliveryRecord) => void;
+}
+
+/** A long pause is taken in steps, so that an admin's retry or dismissal soon frees its place. */
+const LONGEST_STEP_MS = 10_000;
+
+/** Takes notices to one channel, and records what became of each. */
+export class Courier {
+  private readonly logger = new Logger('notifier');
+  /** `Retry-After` speaks for the whole channel, and not only for the message that drew it. */
+  private quietUntil = 0;
+
+  constructor(
+    readonly channel: Channel,
+    readonly sender: Sender | Sender<Notice>,
+    private readonly needs: CourierNeeds,
+  ) {}
+
+  /**
+   * For the channel's consumers. Returns once the notice is delivered, is listed as failed, or is
+   * not for this channel: until then the stream keeps it, whatever happens to this process.
+   */
+  async consume(notice: Notice, isRedelivery: boolean, signal: AbortSignal): Promise<void> {
+    if (!isRedelivery && !listensFor(this.channel, notice) && !(await this.updates(notice))) return;
+
+    let record = await this.needs.store.load(deliveryKey(this.channel.name, notice));
+    if (record && record.status !== 'retrying') return;
+    if (this.waitBefore(record) <= 0) {
+      record = await this.attempt(notice, record, signal);
+      if (record?.status !== 'retrying') return;
+    }
+    throw new RetryLater(Math.min(this.waitBefore(record), LONGEST_STEP_MS));
+  }
+
+  /** Tries once, now. A gate or broker that is out of reach is no attempt, and throws a problem. */
+  async attempt(
+    notice: Notice,
+    before: DeliveryRecord | undefined,
+    signal: AbortSignal,
+  ): Promise<DeliveryRecord | undefined> {
+    const { name: channel, retry } = this.channel;
+    const key = deliveryKey(channel, notice);
+    const progress = { reached: before?.reached && [...before.reached] };
+    let failure: DeliveryFailure | undefined;
+    try {
+      if (!(await this.send(notice, { id: key.id, progress }, signal)))
+        return await this.passOver(before);
+    } catch (error) {
+      if (error instanceof Problem && error.isPassing) throw error;
+      failure = this.failureOf(error);
+      this.quietUntil = Math.max(this.quietUntil, Date.now() + (failure.advice.retryAfterMs ?? 0));
+      this.logger.warn({ channel, delivery: key.id, cause: failure.message }, 'An attempt failed');
+    }
+
+    const tried = { channel, notice, progress, failure, now: Date.now(), draw: Math.random() };
+    const record = await persistently(signal, () =>
+      this.needs.store.change(
+        key,
+        (latest) => afterAttempt(latest, tried, retry),
+        notice.envelope.traceparent,
+      ),
+    );
+    if (record) this.needs.count(record);
+    return record;
+  }
+
+  /** False when routing passes the notice over. */
+  private async send(notice: Notice, attempt: Attempt, signal: AbortSignal): Promise<boolean> {
+    const { channel, sender } = this;
+    const isUpdate = await this.updates(notice);
+    if (!isUpdate && !listensFor(channel, notice)) return false;
+
+    let item: Notice | Letter = notice;
+    if (notice.event !== 'run_failed' && needsReview(channel)) {
+      const review = await this.review(notice.envelope.data, signal);
+      if (!isUpdate && !wants(channel, notice, review, this.needs.people)) return false;
+      item = { ...notice, review };
+    }
+    const span = { kind: SpanKind.CLIENT, parent: notice.envelope.traceparent };
+    // Every sender that wants a letter is of a type for which `needsReview` holds.
+    await traced(`deliver to ${channel.name}`, span, () => sender.send(item as Letter, attempt));
+    return true;
+  }
+
+  /** A message that has been posted is kept true, whichever events the channel asks for. */
+  private async updates({ event, envelope }: Notice): Promise<boolean> {
+    if (event !== 'voted' && event !== 'decided') return false;
+    return (await this.sender.isShowing?.(envelope.data)) ?? false;
+  }
+
+  private async review(key: Key, signal: AbortSignal): Promise<Review> {
+    try {
+      return await this.needs.gate.get(key, signal);
+    } catch (error) {
+      if (!isRefusal(error)) throw error;
+      throw new DeliveryFailure(`The review cannot be read (${error.code}).`, { isFinal: true });
+    }
+  }
+
+  /** The settings or the review have changed since an earlier attempt, if there was one. */
+  private async passOver(before: DeliveryRecord | undefined): Promise<DeliveryRecord | undefined> {
+    const why = { cause: 'The channel no longer carries it.' };
+    return (
+      before &&
+      this.needs.store.change(before, (latest = before) => dismissed(latest, why, Date.now()))
+    );
+  }
+
+  private waitBefore(record: DeliveryRecord | undefined): number {
+    const due = record?.nextAttemptAt ? Date.parse(record.nextAttemptAt) : 0;
+    return Math.max(due, this.quietUntil) - Date.now();
+  }
+
+  private failureOf(error: unknown): DeliveryFailure {
+    if (error instanceof DeliveryFailure) return error;
+    this.logger.error({ channel: this.channel.name, err: error }, 'A sender broke');
+    return new DeliveryFailure("An error in the notifier stopped it; see the notifier's log.");
+  }
+}
+
+/** The message has gone out. Giving up on its record would have it sent again, and again. */
+async function persistently<T>(signal: AbortSignal, write: () => Promise<T>): Promise<T> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await write();
+    } catch (error) {
+      if (signal.aborted || !(error instanceof Problem && error.isPassing)) throw error;
+      await pause(backoffMs(attempt, 5000), signal);
+    }
+  }
+}

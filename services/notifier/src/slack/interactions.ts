@@ -1,0 +1,203 @@
+import { within } from '@countersign/bus';
+import {
+  isRefusal,
+  Problem,
+  type DecisionRequest,
+  type Key,
+  type Review,
+} from '@countersign/contracts';
+import { Injectable, Logger, type BeforeApplicationShutdown } from '@nestjs/common';
+import { DeliveryStore } from '../deliveries/delivery-store';
+import { DeliveryFailure } from '../deliveries/failure';
+import { Gate } from '../gate';
+import { line } from '../messages/excerpt';
+import { serves } from '../routing/routing';
+import { isEditable, slackLine, type Target } from './blocks';
+import { decisionOf, editDialog, MAIN_BLOCK, rejectDialog } from './dialogs';
+import { actionOf, type Click, type Payload, type Reaction, type Submission } from './payloads';
+import type { Place } from './slack-api';
+import type { SlackSender } from './slack-sender';
+
+/** Slack allows three seconds, its own way here and back included. */
+const ACKNOWLEDGE_WITHIN_MS = 1500;
+/** How long a decision waits for a gate that is away, as during a restart. */
+const DECIDE_WITHIN_MS = 15_000;
+const UNCONFIRMED = 'Countersign has not confirmed this. Try again: a repeat does no harm.';
+
+/** One user's act on one message. */
+interface Act {
+  slack: SlackSender;
+  user: string;
+  post: Place;
+  review: Key;
+}
+
+/** Turns what people do in Slack into commands to the gate, which alone applies the rules. */
+@Injectable()
+export class SlackInteractions implements BeforeApplicationShutdown {
+  private readonly logger = new Logger('slack');
+  private readonly inHand = new Set<Promise<unknown>>();
+
+  constructor(
+    private readonly gate: Gate,
+    private readonly store: DeliveryStore,
+  ) {}
+
+  /**
+   * Gives the acknowledgement, always in time. `app` is the channels of the Slack app that is known
+   * to have sent the payload: it has no say over the messages of any other.
+   */
+  handle(app: SlackSender[], payload: Payload): Promise<object | undefined> {
+    if (payload.type === 'view_submission') {
+      const errorOf = (text: string | undefined) =>
+        text === undefined
+          ? undefined
+          : { response_action: 'errors', errors: { [MAIN_BLOCK[payload.view.callback_id]]: text } };
+      // The dialog stays open unless the decision is confirmed, so nobody loses what they typed.
+      const refusal = this.keep(this.onSubmission(app, payload));
+      return within(ACKNOWLEDGE_WITHIN_MS, refusal, () => UNCONFIRMED).then(errorOf);
+    }
+    const work =
+      payload.type === 'block_actions'
+        ? this.onClick(app, payload)
+        : this.onReaction(app, payload.event);
+    return within(ACKNOWLEDGE_WITHIN_MS, this.inBackground(work), () => undefined);
+  }
+
+  async beforeApplicationShutdown(): Promise<void> {
+    while (this.inHand.size > 0) await Promise.allSettled(this.inHand);
+  }
+
+  private async onClick(app: SlackSender[], click: Click): Promise<void> {
+    const [{ action_id: action, value: target }] = click.actions;
+    const post = { channel: click.channel.id, ts: click.message.ts };
+    const act = actOn(app, target, click.user.id, post);
+    if (!act) return;
+    await this.tellingRefusal(act, async () => {
+      if (action === 'approve') return this.decide(act, { action, digest: target.digest });
+
+      const review = await this.gate.get(target, AbortSignal.timeout(ACKNOWLEDGE_WITHIN_MS));
+      if (review.decision) {
+        this.showOutcome(act, review);
+        throw new Problem('conflict', 'closed', `This review is already ${review.status}.`);
+      }
+      // A dialog must not show a version that the message did not.
+      if (review.digest !== target.digest || (action === 'edit' && !isEditable(review))) {
+        throw new Problem('conflict', 'stale_digest', 'The content has changed; read it again.');
+      }
+      const dialog = action === 'edit' ? editDialog : rejectDialog;
+      await act.slack.api.openDialog(click.trigger_id, dialog({ ...target, post }, review));
+    });
+  }
+
+  /** Gives the refusal, if there is one. */
+  private async onSubmission(
+    app: SlackSender[],
+    { user, view }: Submission,
+  ): Promise<string | undefined> {
+    const state = view.private_metadata;
+    const act = actOn(app, state, user.id, state.post);
+    if (!act) return 'This channel no longer takes decisions. Open the review instead.';
+    try {
+      await this.decide(act, decisionOf(view.callback_id, state, view.state.values));
+      return undefined;
+    } catch (error) {
+      return this.wordsFor(error);
+    }
+  }
+
+  private async onReaction(app: SlackSender[], reaction: Reaction): Promise<void> {
+    const action = actionOf(reaction);
+    if (!action || !app.some(({ channel }) => channel.reactions)) return;
+    const {
+      namespace,
+      channel,
+      review: id,
+      post,
+    } = (await this.store.postedAt(reaction.item)) ?? {};
+    if (!namespace || !channel || !id || !post) return;
+    const act = actOn(app, { namespace, id, channel }, reaction.user, post);
+    if (!act?.slack.channel.reactions) return;
+    await this.tellingRefusal(act, async () => {
+      // The version first posted: a reaction cannot say whether its maker saw a later one.
+      const { digest } = post;
+      if (digest) return this.decide(act, { action, digest });
+      throw new Problem('unprocessable', 'not_shown', 'Open the review to read it and decide.');
+    });
+  }
+
+  private async decide(act: Act, decision: DecisionRequest): Promise<void> {
+    const signal = AbortSignal.timeout(DECIDE_WITHIN_MS);
+    try {
+      const command = { ...act.review, slackUser: act.user, decision };
+      this.showOutcome(act, await this.gate.decide(command, signal));
+    } catch (error) {
+      if (isRefusal(error) && error.kind === 'conflict') {
+        void this.inBackground(
+          this.gate.get(act.review, signal).then((review) => this.showOutcome(act, review)),
+        );
+      }
+      throw error;
+    }
+  }
+
+  /**
+   * The channel's queue will do the same, but it may be long, and it does not know of a message that
+   * was posted just before a crash. Only an outcome is written from here, as it cannot go stale.
+   */
+  private showOutcome({ slack, post }: Act, review: Review): void {
+    if (review.decision) void this.inBackground(slack.update(post, review));
+  }
+
+  private async tellingRefusal(
+    { slack, post, user }: Act,
+    work: () => Promise<void>,
+  ): Promise<void> {
+    try {
+      await work();
+    } catch (error) {
+      await slack.api.tell(post.channel, user, slackLine(this.wordsFor(error)));
+    }
+  }
+
+  private wordsFor(error: unknown): string {
+    if (isRefusal(error)) return `Not recorded. ${line(error.message, 1000)}`;
+    this.report(error);
+    return error instanceof DeliveryFailure
+      ? `That did not work. ${error.message} Try again.`
+      : UNCONFIRMED;
+  }
+
+  private inBackground(work: Promise<void>): Promise<undefined> {
+    return this.keep(
+      work.then(
+        () => undefined,
+        (error: unknown) => void this.report(error),
+      ),
+    );
+  }
+
+  private keep<T>(work: Promise<T>): Promise<T> {
+    this.inHand.add(work);
+    return work.finally(() => this.inHand.delete(work));
+  }
+
+  private report(error: unknown): void {
+    const isExpected = error instanceof DeliveryFailure || error instanceof Problem;
+    if (isExpected) this.logger.warn({ cause: error.message }, 'An interaction did not complete');
+    else this.logger.error({ err: error }, 'An interaction broke');
+  }
+}
+
+/** Undefined unless the app has that channel, and the channel may still show such a review. */
+function actOn(
+  app: SlackSender[],
+  target: Omit<Target, 'digest'>,
+  user: string,
+  post: Place,
+): Act | undefined {
+  const { namespace, id } = target;
+  const slack = app.find(({ channel }) => channel.name === target.channel);
+  const isAllowed = slack?.channel.content && serves(slack.channel, namespace);
+  return isAllowed ? { slack, user, post, review: { namespace, id } } : undefined;
+}

@@ -1,0 +1,88 @@
+import { createHash } from 'node:crypto';
+import { Bus, envelopeOf } from '@countersign/bus';
+import { Problem, subjects } from '@countersign/contracts';
+import {
+  Injectable,
+  type BeforeApplicationShutdown,
+  type OnApplicationBootstrap,
+} from '@nestjs/common';
+import { Channels } from '../channels/channels';
+import { SlackInteractions } from './interactions';
+import { readPayload } from './payloads';
+import { isFresh, isSignedWith, type SignedCallback } from './signature';
+import { SlackSender } from './slack-sender';
+import { listenOverSocket } from './socket';
+
+/** The two ways in from Slack. An app is the channels that share a signing secret or an app token. */
+@Injectable()
+export class SlackApps implements OnApplicationBootstrap, BeforeApplicationShutdown {
+  private readonly senders: SlackSender[];
+  private readonly closing = new AbortController();
+
+  constructor(
+    private readonly bus: Bus,
+    private readonly interactions: SlackInteractions,
+    channels: Channels,
+  ) {
+    this.senders = channels.couriers
+      .map(({ sender }) => sender)
+      .filter((sender) => sender instanceof SlackSender);
+  }
+
+  /** Slack hands each payload to any one of an app's connections, so each must know all its channels. */
+  onApplicationBootstrap(): void {
+    const channels = new Map(this.senders.map(({ channel }) => [channel.appToken, channel]));
+    for (const [appToken, channel] of channels) {
+      if (appToken === undefined) continue;
+      const app = this.senders.filter((sender) => sender.channel.appToken === appToken);
+      const handle = async (body: unknown) => {
+        const payload = readPayload(body);
+        return payload && this.interactions.handle(app, payload);
+      };
+      void listenOverSocket(channel, appToken, handle, this.closing.signal);
+    }
+  }
+
+  beforeApplicationShutdown(): void {
+    this.closing.abort();
+  }
+
+  /** The app that signed a callback. Refuses one that none did, or not just now. */
+  signerOf(callback: SignedCallback): SlackSender[] {
+    if (!isFresh(callback, Date.now())) {
+      const detail =
+        'X-Slack-Request-Timestamp is missing, or more than five minutes from our clock.';
+      throw new Problem('unauthenticated', 'stale_callback', detail);
+    }
+    const secrets = new Set(this.senders.flatMap(({ channel }) => channel.signingSecret ?? []));
+    const secret = [...secrets].find((candidate) => isSignedWith(candidate, callback));
+    if (secret === undefined) {
+      const detail = "X-Slack-Signature was not made with any channel's signingSecret.";
+      throw new Problem('unauthenticated', 'bad_signature', detail);
+    }
+    return this.senders.filter(({ channel }) => channel.signingSecret === secret);
+  }
+
+  /** Acts on the body of a callback that `app` has signed, unless any replica has done so before. */
+  async receive(
+    app: SlackSender[],
+    { signature = '' }: SignedCallback,
+    body: unknown,
+  ): Promise<object | undefined> {
+    const payload = readPayload(body);
+    if (!payload) return undefined;
+    const subject = subjects.callback(createHash('sha256').update(signature).digest('hex'));
+    const mark = envelopeOf(
+      { type: 'received', data: {} },
+      { service: 'notifier', topic: 'callback' },
+    );
+    if ((await this.bus.append(subject, mark, { subject, sequence: 0 })) === undefined) {
+      throw new Problem(
+        'unauthenticated',
+        'replayed_callback',
+        'This callback was received before.',
+      );
+    }
+    return this.interactions.handle(app, payload);
+  }
+}
