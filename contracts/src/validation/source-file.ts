@@ -57,6 +57,10 @@ export class SourceFile {
   private inexactValues(): string[] {
     const found: string[] = [];
     visit(this.document, {
+      Alias: (_, { source, range }, parents) => {
+        if (!parents.some((parent) => isNode(parent) && parent.anchor === source)) return;
+        found.push(`${this.place(range?.[0])}: this alias stands within its own anchor`);
+      },
       Scalar: (_, { value, source = '', range }) => {
         const report = (cause: string) => found.push(`${this.place(range?.[0])}: this ${cause}`);
         if (typeof value === 'string' && !value.isWellFormed()) report(BROKEN_TEXT);

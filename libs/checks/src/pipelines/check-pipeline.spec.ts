@@ -198,6 +198,13 @@ describe('limits', () => {
     ]);
   });
 
+  it('names the limit on nesting', () => {
+    const input = JSON.parse('['.repeat(64) + ']'.repeat(64));
+    expect(faultsOf({ tasks: [work('a', { input })] })).toEqual([
+      'The document nests more than 64 levels deep',
+    ]);
+  });
+
   it('refuses a small text that its variables would blow up', () => {
     const tasks = [work('a', { description: '{v}'.repeat(50_000) })];
     expect(faultsOf({ variables: { v: 'x'.repeat(1e6) }, tasks })).toEqual([

@@ -1,9 +1,11 @@
 import {
+  depthOf,
   describeFault,
   faultsIn,
   fieldsOf,
   isRecord,
   jsonBytes,
+  LIMITS,
   Pipeline,
   PIPELINE_LIMITS,
   type Fault,
@@ -54,6 +56,9 @@ function limitFaults(document: Record<string, unknown>, { variables }: CheckOpti
   if (Array.isArray(document.tasks) && document.tasks.length > mostTasks) {
     const message = `holds ${document.tasks.length} tasks, and the limit is ${mostTasks}; split the pipeline`;
     return [{ path: ['tasks'], message }];
+  }
+  if (depthOf(document) > LIMITS.contentDepth) {
+    return [{ path: [], message: `nests more than ${LIMITS.contentDepth} levels deep` }];
   }
   const bytes = jsonBytes(document) + (variables ? jsonBytes(variables) : 0);
   if (bytes <= mostBytes) return [];

@@ -39,12 +39,10 @@ export function* unattendedFaults(plan: Plan, options: CheckOptions): Generator<
 
 /** The tasks that no condition can skip, be it their own or that of all they depend on. */
 function certainTasks(plan: Plan): Set<PlannedTask> {
-  const certain = new Set<PlannedTask>();
   const isUnconditional = (task: PlannedTask) => task.spec.when === undefined;
-  const firstUnconditional = plan.tasks[0] && isUnconditional(plan.tasks[0]);
-  for (const task of plan.tasks.filter(isUnconditional)) {
-    if (task.reads === 'earlier' ? firstUnconditional : task.needs.length === 0) certain.add(task);
-  }
+  const certain = new Set(
+    plan.tasks.filter(isUnconditional).filter(({ needs }) => needs.length === 0),
+  );
   // A set's iterator also visits what is added on the way.
   for (const { dependants } of certain) {
     const followers = dependants.flatMap((index) => plan.tasks[index] ?? []);
