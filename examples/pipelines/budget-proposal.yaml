@@ -26,7 +26,7 @@ tasks:
               name: { type: string }
               cost: { type: number, minimum: 0 }
     guardrails:
-      - check: output.total <= double(variables.budget)
+      - check: output.total <= variables.budget
         reason: The total is over the budget.
     humanInput: true
     humanReviewPrompt: Spend this on the {{event}}?

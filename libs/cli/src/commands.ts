@@ -3,7 +3,9 @@ import { registerChannels } from './channels/command';
 import { registerDeliveries } from './deliveries/command';
 import { registerDev } from './dev/command';
 import { registerKeygen } from './keygen/command';
+import { registerRun } from './run/command';
 import { registerServe } from './serve/command';
+import { registerValidate } from './validate/command';
 
 /** In the order of the help. Each imports what it needs only when it is run. */
 export const COMMANDS: ((program: Command) => void)[] = [
@@ -11,5 +13,7 @@ export const COMMANDS: ((program: Command) => void)[] = [
   registerServe,
   registerChannels,
   registerDeliveries,
+  registerRun,
+  registerValidate,
   registerKeygen,
 ];
