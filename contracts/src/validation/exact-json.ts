@@ -1,5 +1,5 @@
 import { printParseErrorCode, visit } from 'jsonc-parser';
-import { isSafeNumber } from 'lossless-json';
+import { compareNumber, isSafeNumber } from 'lossless-json';
 import { LIMITS } from '../limits';
 import { Problem } from '../problem';
 import type { Path } from './fault';
@@ -19,6 +19,13 @@ export function decodeText(bytes: Uint8Array): string {
   } catch {
     throw new Problem('invalid', 'malformed', 'The text is not UTF-8; save or send it as UTF-8.');
   }
+}
+
+/** Whether it comes back as written. Long integers count as ids; 6.022e23 is a measurement. */
+export function isExactNumber(text: string): boolean {
+  if (isSafeNumber(text)) return true;
+  const written = String(Number(text));
+  return /^-?\d[\d.]*e/i.test(text) && written.includes('e') && compareNumber(text, written) === 0;
 }
 
 /** Parses JSON, and refuses what `JSON.parse` would silently alter or drop. */
@@ -50,7 +57,7 @@ export function parseExactJson(source: Uint8Array | string): JsonValue {
       },
       onLiteralValue: (value: unknown, offset, length, _line, _column, path) => {
         if (typeof value === 'string' && !value.isWellFormed()) inexact(path(), BROKEN_TEXT);
-        if (typeof value === 'number' && !isSafeNumber(text.slice(offset, offset + length))) {
+        if (typeof value === 'number' && !isExactNumber(text.slice(offset, offset + length))) {
           inexact(path(), INEXACT_NUMBER);
         }
       },

@@ -1,6 +1,5 @@
-import { isSafeNumber } from 'lossless-json';
 import { isMap, isNode, isScalar, LineCounter, parseDocument, visit, type Document } from 'yaml';
-import { BROKEN_TEXT, decodeText, INEXACT_NUMBER } from './exact-json';
+import { BROKEN_TEXT, decodeText, INEXACT_NUMBER, isExactNumber } from './exact-json';
 import { describeFault, type Fault, type Path } from './fault';
 
 /** A file cannot be used. The message has one `file:line:column: cause` line for each fault. */
@@ -66,7 +65,7 @@ export class SourceFile {
         if (typeof value === 'string' && !value.isWellFormed()) report(BROKEN_TEXT);
         if (typeof value !== 'number') return;
         if (/^[-+]?0[\dxo]/.test(source)) report('number would lose its leading zero; quote it');
-        else if (!Number.isFinite(value) || !isSafeNumber(source.replace(/^\+/, ''))) {
+        else if (!Number.isFinite(value) || !isExactNumber(source.replace(/^\+/, ''))) {
           report(INEXACT_NUMBER);
         }
       },

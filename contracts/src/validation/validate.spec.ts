@@ -40,6 +40,7 @@ describe('validation', () => {
 describe('exact JSON', () => {
   it.each([
     ['{"a":{"n":9007199254740993}}', 'a.n is a number that a double cannot hold exactly'],
+    ['[1.00000000000000001e30]', '[0] is a number that a double cannot hold exactly'],
     ['{"a":1,"a":2}', 'a appears twice'],
     ['["\\ud800"]', '[0] holds half of a surrogate pair'],
     ['{"a":1,}', 'Malformed JSON at line 1, column 8'],
@@ -47,6 +48,10 @@ describe('exact JSON', () => {
     ['['.repeat(100_000), 'nests too deeply'],
   ])('refuses what JSON.parse would alter or cannot read: case %#', (text, cause) => {
     expect(() => parseExactJson(text)).toThrow(cause);
+  });
+
+  it('takes a huge number that comes back with the same digits', () => {
+    expect(parseExactJson('[6.022e23, -1E30]')).toEqual([6.022e23, -1e30]);
   });
 
   it('reads bytes with a byte-order mark, and keeps a key named __proto__', () => {
