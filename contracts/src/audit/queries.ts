@@ -36,6 +36,9 @@ export class AuditQuery extends AuditFilter {
   @OneOf('`asc`, the default, is the order of the log.', ['asc', 'desc'], optional)
   order?: 'asc' | 'desc';
 
+  @Whole('Leave out the entries below this index.', optional)
+  from?: number;
+
   @Whole('The most entries to return; 50 by default.', {
     optional: true,
     min: 1,

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { registerAudit } from './audit/command';
 import { registerChannels } from './channels/command';
 import { registerDeliveries } from './deliveries/command';
 import { registerDev } from './dev/command';
@@ -16,4 +17,5 @@ export const COMMANDS: ((program: Command) => void)[] = [
   registerRun,
   registerValidate,
   registerKeygen,
+  registerAudit,
 ];

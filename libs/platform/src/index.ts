@@ -1,7 +1,7 @@
 export { ApplicationModule, type Surroundings } from './application.module';
 export { Closing, CurrentCaller, Operation, Public, Route, Traceparent } from './http/decorators';
 export { FrontDoor } from './http/front-door';
-export { sendEvents, type ServerSentEvent } from './http/server-sent-events';
+export { sendEvents, type ResumePoint, type ServerSentEvent } from './http/server-sent-events';
 export { Directory, type Principal } from './identity/directory';
 export { Health } from './observability/health';
 export { Metrics, type Sample } from './observability/metrics';

@@ -1,6 +1,7 @@
 export * from './checkpoint';
 export * from './digest';
 export {
+  base64,
   completedBy,
   consistencyProof,
   EMPTY_ROOT,

@@ -8,6 +8,9 @@ const sha256 = (...parts: Uint8Array[]): Buffer => hash('sha256', Buffer.concat(
 
 export const EMPTY_ROOT = sha256();
 
+/** How checkpoints and proofs write a hash. */
+export const base64 = (hash: Buffer): string => hash.toString('base64');
+
 export const leafHash = (leaf: string | Uint8Array): Buffer => sha256(LEAF, Buffer.from(leaf));
 
 export const nodeHash = (left: Buffer, right: Buffer): Buffer => sha256(NODE, left, right);

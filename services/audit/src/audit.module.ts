@@ -1,4 +1,15 @@
 import { Module } from '@nestjs/common';
+import { Checkpointer } from './checkpoints/checkpointer';
+import { ProofsController } from './checkpoints/proofs.controller';
+import { EntriesController } from './entries/entries.controller';
+import { Reasons } from './entries/reasons';
+import { Watchers } from './entries/watchers';
+import { ExportController } from './export/export.controller';
+import { AuditLog } from './log/audit-log';
+import { RecorderController } from './recording/recorder.controller';
 
-@Module({})
+@Module({
+  controllers: [RecorderController, EntriesController, ExportController, ProofsController],
+  providers: [AuditLog, Checkpointer, Reasons, Watchers],
+})
 export class AuditModule {}

@@ -14,10 +14,21 @@ const KEEP_ALIVE_MS = 15_000;
 /** A client then reconnects, and so has to prove again that it may watch. */
 const LONGEST_STREAM_MS = 15 * 60_000;
 
+/** No event: it only tells a client that has had none yet where to resume. */
+export interface ResumePoint {
+  id: string | number;
+}
+
+function frameOf(message: ServerSentEvent | ResumePoint): string {
+  const id = message.id === undefined ? '' : `id: ${message.id}\n`;
+  if (!('event' in message)) return `${id}\n`;
+  return `event: ${message.event}\n${id}data: ${JSON.stringify(message.data)}\n\n`;
+}
+
 /** Sends events until they end or the caller leaves. It takes the next only when there is room. */
 export async function sendEvents(
   reply: FastifyReply,
-  events: (signal: AbortSignal) => AsyncIterable<ServerSentEvent>,
+  events: (signal: AbortSignal) => AsyncIterable<ServerSentEvent | ResumePoint>,
 ): Promise<void> {
   const over = new AbortController();
   const { signal } = over;
@@ -36,10 +47,8 @@ export async function sendEvents(
   const keepAlive = setInterval(() => raw.writableNeedDrain || raw.write(':\n\n'), KEEP_ALIVE_MS);
   try {
     if (closing.aborted || reply.request.method === 'HEAD') return;
-    for await (const { event, id, data } of events(signal)) {
-      const head = id === undefined ? `event: ${event}` : `event: ${event}\nid: ${id}`;
-      if (!raw.write(`${head}\ndata: ${JSON.stringify(data)}\n\n`))
-        await once(raw, 'drain', { signal });
+    for await (const message of events(signal)) {
+      if (!raw.write(frameOf(message))) await once(raw, 'drain', { signal });
     }
   } catch (err) {
     if (!signal.aborted) new Logger('http').warn({ err }, 'An event stream broke off');

@@ -1,0 +1,34 @@
+import { createWriteStream } from 'node:fs';
+import { rename, rm } from 'node:fs/promises';
+import { pipeline } from 'node:stream/promises';
+import type { AuditExportQuery } from '@countersign/contracts';
+import { readCheckpoint } from '@countersign/proofs';
+import type { HttpClient } from '@countersign/sdk/http';
+import { readEarlierCheckpoint } from './earlier-checkpoint';
+
+export interface ExportOptions extends Omit<AuditExportQuery, 'since'> {
+  output?: string;
+  since?: string;
+}
+
+export async function exportLog(
+  http: HttpClient,
+  { output, since, format, ...filter }: ExportOptions,
+): Promise<void> {
+  const query: AuditExportQuery = {
+    ...filter,
+    format: format ?? (output?.toLowerCase().endsWith('.csv') ? 'csv' : 'jsonl'),
+    since: since ? readCheckpoint(await readEarlierCheckpoint(since)).size : undefined,
+  };
+  const chunks = http.stream('/v1/audit/export', { query });
+  if (!output || output === '-') return pipeline(chunks, process.stdout);
+
+  // An export that breaks off must neither look whole nor replace last month's.
+  const partial = `${output}.partial`;
+  try {
+    await pipeline(chunks, createWriteStream(partial, { flush: true }));
+    await rename(partial, output);
+  } finally {
+    await rm(partial, { force: true });
+  }
+}

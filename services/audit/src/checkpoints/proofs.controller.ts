@@ -1,0 +1,81 @@
+import {
+  ConsistencyProof,
+  ConsistencyQuery,
+  InclusionProof,
+  InclusionQuery,
+  Problem,
+  type Caller,
+} from '@countersign/contracts';
+import { CurrentCaller, Operation, Public } from '@countersign/platform';
+import { base64, consistencyProof, inclusionProof } from '@countersign/proofs';
+import { Controller, Get, Query } from '@nestjs/common';
+import { AuditLog } from '../log/audit-log';
+import { scopeOf } from '../log/scope';
+import { Checkpointer } from './checkpointer';
+
+/** Checkpoints and consistency proofs say nothing of any entry, so a witness needs no role. */
+@Controller('v1/audit')
+export class ProofsController {
+  constructor(
+    private readonly log: AuditLog,
+    private readonly checkpointer: Checkpointer,
+  ) {}
+
+  @Get('key')
+  @Public()
+  @Operation('The key that verifies checkpoints', { 200: 'text/plain' })
+  async key(): Promise<string> {
+    const { signer } = await this.checkpointer.current();
+    return `${signer.verifierKey.text}\n`;
+  }
+
+  @Get('checkpoint')
+  @Operation('A signed checkpoint of the audit log as it is now', { 200: 'text/plain' })
+  async checkpoint(): Promise<string> {
+    return (await this.checkpointer.current()).note;
+  }
+
+  @Get('proofs/inclusion')
+  @Operation('Prove that an entry is in the log', { 200: InclusionProof })
+  async inclusion(
+    @CurrentCaller() caller: Caller,
+    @Query() query: InclusionQuery,
+  ): Promise<InclusionProof> {
+    const scope = scopeOf(caller, {});
+    const { index } = query;
+    const { size, checkpoint } = await this.treeOf(query.size);
+    const range = { start: index, end: Math.min(index + 1, size) };
+    if (this.log.find(scope, { ...range, order: 'asc', limit: 1 }).length === 0) {
+      const detail = `A log of ${size} entries has no entry ${index} in your namespaces.`;
+      throw new Problem('notFound', 'not_found', detail);
+    }
+    const { subtree } = this.log;
+    const proof = inclusionProof(subtree, index, size).map(base64);
+    return { index, size, leafHash: base64(subtree(0, index)), proof, checkpoint };
+  }
+
+  @Get('proofs/consistency')
+  @Operation('Prove that the log only grew', { 200: ConsistencyProof })
+  async consistency(@Query() query: ConsistencyQuery): Promise<ConsistencyProof> {
+    const { from } = query;
+    const { size: to, checkpoint } = await this.treeOf(query.to);
+    if (from > to) throw beyondLog(from, to);
+    return {
+      from,
+      to,
+      proof: consistencyProof(this.log.subtree, from, to).map(base64),
+      checkpoint,
+    };
+  }
+
+  private async treeOf(asked: number | undefined): Promise<{ size: number; checkpoint?: string }> {
+    const { checkpoint, note } = await this.checkpointer.current();
+    const size = asked ?? checkpoint.size;
+    if (size > checkpoint.size) throw beyondLog(size, checkpoint.size);
+    return { size, checkpoint: size === checkpoint.size ? note : undefined };
+  }
+}
+
+function beyondLog(asked: number, size: number): Problem {
+  return new Problem('unprocessable', 'beyond_log', `Size ${asked} is beyond a log of ${size}.`);
+}

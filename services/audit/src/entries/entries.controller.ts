@@ -1,0 +1,75 @@
+import {
+  AuditPage,
+  AuditQuery,
+  AuditStreamQuery,
+  DEFAULT_PAGE_SIZE,
+  Problem,
+  type Caller,
+} from '@countersign/contracts';
+import { CurrentCaller, Operation, sendEvents } from '@countersign/platform';
+import { Controller, Get, Query, Res } from '@nestjs/common';
+import type { FastifyReply } from 'fastify';
+import { AuditLog } from '../log/audit-log';
+import { scopeOf } from '../log/scope';
+import { Reasons } from './reasons';
+import { Watchers } from './watchers';
+
+@Controller('v1/audit')
+export class EntriesController {
+  constructor(
+    private readonly log: AuditLog,
+    private readonly reasons: Reasons,
+    private readonly watchers: Watchers,
+  ) {}
+
+  @Get('entries')
+  @Operation('List audit entries', { 200: AuditPage })
+  async list(@CurrentCaller() caller: Caller, @Query() query: AuditQuery): Promise<AuditPage> {
+    const { order = 'asc', limit = DEFAULT_PAGE_SIZE, from = 0, cursor, ...filter } = query;
+    const scope = scopeOf(caller, filter);
+    const seen = cursor ? indexIn(cursor, 'cursor must be the `next` of a page.') : undefined;
+    await this.log.catchUp();
+
+    const range = { start: from, end: this.log.size };
+    if (seen !== undefined && order === 'asc') range.start = Math.max(from, seen + 1);
+    if (seen !== undefined && order === 'desc') range.end = seen;
+    const found = this.log.find(scope, { ...range, order, limit: limit + 1 });
+    const page = found.slice(0, limit);
+    const next = found.length > limit ? String(page.at(-1)?.index) : null;
+    return { items: await this.reasons.viewsOf(page), next };
+  }
+
+  @Get('stream')
+  @Operation('Watch audit entries', { 200: 'text/event-stream' })
+  async stream(
+    @CurrentCaller() caller: Caller,
+    @Query() { from, ...filter }: AuditStreamQuery,
+    @Res() reply: FastifyReply,
+  ): Promise<void> {
+    const scope = scopeOf(caller, filter);
+    await this.log.catchUp();
+    const lastEventId = reply.request.headers['last-event-id'];
+    const asked = lastEventId ? this.resumeAfter(String(lastEventId)) : from;
+    const start = asked ?? this.log.size;
+
+    const { watchers } = this;
+    await sendEvents(reply, async function* (signal) {
+      // Or a client that lost the connection before its first entry would miss what came meanwhile.
+      if (asked === undefined) yield { id: start - 1 };
+      yield* watchers.watch(scope, start, signal);
+    });
+  }
+
+  private resumeAfter(lastEventId: string): number {
+    const start = indexIn(lastEventId, "Last-Event-ID must be an event's id.") + 1;
+    if (start <= this.log.size) return start;
+    const detail = `The log has no entry ${start - 1}. If it was restored from a backup, start again.`;
+    throw new Problem('conflict', 'beyond_log', detail);
+  }
+}
+
+/** -1 is the place before the first entry. */
+function indexIn(text: string, complaint: string): number {
+  if (/^(-1|\d{1,15})$/.test(text)) return Number(text);
+  throw new Problem('invalid', 'invalid', complaint);
+}
