@@ -1,0 +1,134 @@
+import type { AuditPage, AuditView, Key } from '@countersign/contracts';
+import { useQuery } from '@tanstack/react-query';
+import { ScrollText } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import { get, pathOf } from '../api/http';
+import { LongText, PlainText } from '../content/plain-text';
+import { ReviewDeliveries } from '../deliveries/review-deliveries';
+import { BackLink, Card, Fact, Page } from '../ui/page';
+import { Empty, Loaded } from '../ui/states';
+import { StatusBadge } from '../ui/status';
+import { FullTime } from '../ui/time';
+import { nameOf, sentence, spanBetween } from '../ui/words';
+import { useVerdict, VerdictLine } from './receipt';
+
+function Votes({ entry }: { entry: AuditView }): ReactNode {
+  return entry.votes.map((vote, index) => (
+    <div key={index} className="vote">
+      <strong>{nameOf(vote.by)}</strong>: {vote.action}
+      {vote.voided && ', made void by a later edit'}
+      <p className="muted">
+        {sentence(vote.channel)} · <FullTime time={vote.at} />
+      </p>
+      <p className="verbatim">
+        <PlainText text={entry.voteReasons?.[index] ?? ''} />
+      </p>
+    </div>
+  ));
+}
+
+function Entry({ entry }: { entry: AuditView }): ReactNode {
+  const { namespace, status, by, digest, requestDigest, run, receipt } = entry;
+  const verdict = useVerdict(receipt, { sub: pathOf(entry), status, by, digest, requestDigest });
+  const digests = {
+    Released: digest,
+    Submitted: entry.submittedDigest,
+    Request: requestDigest,
+    Reason: entry.reasonDigest,
+    Policy: entry.policyDigest,
+  };
+  return (
+    <div className="columns">
+      <div className="stack">
+        <Card title="Decision">
+          <dl className="facts">
+            <Fact name="Outcome">
+              <StatusBadge status={status} />
+              {entry.edited && ' with edits'}
+              {entry.final && ' for good'}
+            </Fact>
+            <Fact name="Decided by">
+              <PlainText text={nameOf(by)} />
+            </Fact>
+            <Fact name="Reason">{entry.reason && <PlainText text={entry.reason} />}</Fact>
+            <Fact name="Review">
+              <Link href={`/reviews/${pathOf(entry)}`}>{pathOf(entry)}</Link>
+            </Fact>
+            <Fact name="Label">
+              <PlainText text={entry.label} />
+            </Fact>
+            <Fact name="Run">
+              {run && (
+                <Link href={`/runs/${pathOf({ namespace, id: run.id })}`}>
+                  <PlainText text={run.pipeline} />
+                </Link>
+              )}
+            </Fact>
+            <Fact name="Requested by">{entry.requestedBy}</Fact>
+            <Fact name="Policy">{entry.policy && <PlainText text={entry.policy} />}</Fact>
+            <Fact name="Closed">
+              <FullTime time={entry.closedAt} />, after{' '}
+              {spanBetween(entry.openedAt, entry.closedAt)}
+            </Fact>
+            <Fact name="Votes">{entry.votes.length > 0 && <Votes entry={entry} />}</Fact>
+          </dl>
+        </Card>
+        <div className="details">
+          <ReviewDeliveries review={entry} />
+        </div>
+      </div>
+      <Card title="Receipt">
+        <div className="stack">
+          <VerdictLine verdict={verdict} receipt={receipt} />
+          <dl className="facts">
+            <Fact name="Issued by">{verdict?.is === 'verified' && verdict.claims.iss}</Fact>
+            <Fact name="Approvers">
+              {verdict?.is === 'verified' && verdict.claims.approvers.join(', ')}
+            </Fact>
+            <Fact name="Key">
+              <code className="digest">{entry.receiptKey.kid}</code>
+            </Fact>
+            {Object.entries(digests).map(([name, value]) => (
+              <Fact key={name} name={name}>
+                {value && <code className="digest">{value}</code>}
+              </Fact>
+            ))}
+          </dl>
+          <details>
+            <summary>As signed</summary>
+            <LongText text={receipt} isCode />
+          </details>
+        </div>
+      </Card>
+    </div>
+  );
+}
+
+export function EntryPage({ entryKey: { namespace, id } }: { entryKey: Key }): ReactNode {
+  const query = useQuery({
+    queryKey: ['entry', namespace, id],
+    queryFn: () => get<AuditPage>('/v1/audit/entries', { namespace, id }),
+    // The entry follows the decision by a moment, or by as long as the audit service is down.
+    refetchInterval: ({ state }) => state.data?.items.length === 0 && 2000,
+  });
+  const entry = query.data?.items[0];
+  return (
+    <Page
+      title={entry ? `Audit entry #${entry.index}` : 'Audit entry'}
+      back={<BackLink href="/audit" label="Back to the audit log" />}
+    >
+      <Loaded query={query}>
+        {() =>
+          entry ? (
+            <Entry entry={entry} />
+          ) : (
+            <Empty icon={ScrollText} title="No entry yet">
+              A review gets its entry once it has closed.
+            </Empty>
+          )
+        }
+      </Loaded>
+    </Page>
+  );
+}

@@ -1,0 +1,80 @@
+/**
+ * The rows of the queue, under one rule: no row moves unless the reviewer moved it. What closes
+ * elsewhere stays in its place, and what would come above an existing row is held back.
+ */
+import type { Key, ReviewPage, ReviewSummary } from '@countersign/contracts';
+
+export interface Row extends ReviewSummary {
+  /** It no longer belongs in this list, and goes at the next refresh. */
+  hasLeft?: boolean;
+}
+
+export interface Listing {
+  rows: Row[];
+  /** The cursor of the page after the rows, or null when they are all there is. */
+  next: string | null;
+  /** How many reviews a refresh would add above the last row. */
+  held: number;
+}
+
+export const NOTHING: Listing = { rows: [], next: null, held: 0 };
+
+export const keyOf = ({ namespace, id }: Key): string => `${namespace}/${id}`;
+
+export function withPage(listing: Listing, page: ReviewPage): Listing {
+  const known = new Set(listing.rows.map(keyOf));
+  const added = page.items.filter((item) => !known.has(keyOf(item)));
+  return { ...listing, rows: [...listing.rows, ...added], next: page.next };
+}
+
+export function withChange(listing: Listing, review: ReviewSummary): Listing {
+  const index = listing.rows.findIndex((row) => keyOf(row) === keyOf(review));
+  const row = listing.rows[index];
+  // A closed review never changes, so anything heard of it later is late news.
+  if (row?.status !== 'pending') return listing;
+  const hasLeft = row.hasLeft === true || review.status !== 'pending';
+  return { ...listing, rows: listing.rows.with(index, { ...review, hasLeft }) };
+}
+
+export function without(listing: Listing, key: Key): Listing {
+  return { ...listing, rows: listing.rows.filter((row) => keyOf(row) !== keyOf(key)) };
+}
+
+/** Squares the rows with `head`, a fresh reading of the list from its start. */
+export function withHead(listing: Listing, head: ReviewPage, isOldestFirst: boolean): Listing {
+  const last = listing.rows.at(-1);
+  if (!last) return withPage(NOTHING, head);
+
+  const known = new Set(listing.rows.map(keyOf));
+  const fresh = new Map(head.items.map((item) => [keyOf(item), item]));
+  const covered =
+    head.next === null ? Infinity : listing.rows.findLastIndex((row) => fresh.has(keyOf(row)));
+  const rows = listing.rows.map(
+    (row, index) => fresh.get(keyOf(row)) ?? (index < covered ? { ...row, hasLeft: true } : row),
+  );
+
+  const lastKnown = head.items.findLastIndex((item) => known.has(keyOf(item)));
+  const above: Row[] = [];
+  const below: Row[] = [];
+  head.items.forEach((item, index) => {
+    if (known.has(keyOf(item))) return;
+    const isBelow = isOldestFirst
+      ? item.openedAt >= last.openedAt
+      : lastKnown >= 0 && index > lastKnown;
+    (isBelow ? below : above).push(item);
+  });
+
+  const grows = listing.next === null && below.length > 0;
+  return grows
+    ? { rows: [...rows, ...below], next: head.next, held: above.length }
+    : { rows, next: listing.next, held: above.length };
+}
+
+/** Where to go after `done`: onwards, then back, past what has left or is in other hands. */
+export function nextToDecide(rows: Row[], done: Key, me: string, now: number): Row | undefined {
+  const index = rows.findIndex((row) => keyOf(row) === keyOf(done));
+  const isFree = ({ claim }: Row) => !claim || claim.by === me || Date.parse(claim.until) <= now;
+  return [...rows.slice(index + 1), ...rows.slice(0, Math.max(index, 0))].find(
+    (row) => row.status === 'pending' && !row.hasLeft && isFree(row),
+  );
+}

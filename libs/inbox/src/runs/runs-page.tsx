@@ -1,0 +1,64 @@
+import type { RunSummary } from '@countersign/contracts';
+import { Workflow } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import { pathOf } from '../api/http';
+import { usePages } from '../api/pages';
+import { PlainText } from '../content/plain-text';
+import { FilterInput, Select } from '../ui/choices';
+import { Page, PagedTable } from '../ui/page';
+import { Empty } from '../ui/states';
+import { StatusBadge, statusOptions } from '../ui/status';
+import { Ago } from '../ui/time';
+import { useUrlState } from '../ui/url-state';
+import { spanBetween } from '../ui/words';
+
+const FILTER_NAMES = ['pipeline', 'status', 'namespace'] as const;
+const STATUSES = ['running', 'waiting', 'completed', 'failed', 'stopped', 'cancelled'];
+
+export function RunsPage(): ReactNode {
+  const [filters, , bind] = useUrlState(FILTER_NAMES);
+  const runs = usePages<RunSummary>('/v1/runs', filters);
+  const empty = (
+    <Empty icon={Workflow} title="No runs found">
+      A run appears here once somebody starts a pipeline.
+    </Empty>
+  );
+  return (
+    <Page title="Runs">
+      <div className="toolbar">
+        <FilterInput label="Pipeline name" isMain {...bind('pipeline')} />
+        <Select
+          label="Status"
+          options={statusOptions('Any status', STATUSES)}
+          {...bind('status')}
+        />
+        <FilterInput label="Namespace" {...bind('namespace')} />
+      </div>
+      <PagedTable
+        pages={runs}
+        columns={['Pipeline', 'Status', 'Started by', 'Started', 'Took']}
+        empty={empty}
+      >
+        {(run) => (
+          <tr key={pathOf(run)}>
+            <td>
+              <Link className="row-link" href={`/runs/${pathOf(run)}`}>
+                <PlainText text={run.pipeline} />
+              </Link>
+              <small>{pathOf(run)}</small>
+            </td>
+            <td>
+              <StatusBadge status={run.status} />
+            </td>
+            <td>{run.requestedBy}</td>
+            <td>
+              <Ago time={run.startedAt} />
+            </td>
+            <td className="muted">{run.endedAt && spanBetween(run.startedAt, run.endedAt)}</td>
+          </tr>
+        )}
+      </PagedTable>
+    </Page>
+  );
+}
