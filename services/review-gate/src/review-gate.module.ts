@@ -2,6 +2,7 @@ import { Bus, EventLog, ReadModel } from '@countersign/bus';
 import { Settings } from '@countersign/contracts';
 import { Directory, ReadModels } from '@countersign/platform';
 import { Module } from '@nestjs/common';
+import { InboxModule } from './inbox/inbox.module';
 import { Changes } from './listing/changes';
 import { ListingController } from './listing/listing.controller';
 import { Lists } from './listing/lists';
@@ -25,6 +26,7 @@ import { WaitingRoom } from './reviews/waiting-room';
 import { Roster } from './rules/roster';
 
 @Module({
+  imports: [InboxModule],
   controllers: [
     ReviewsController,
     ListingController,
