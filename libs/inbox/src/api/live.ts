@@ -7,7 +7,7 @@ export const connection = new Store<Connection>('connecting');
 
 export interface Listener {
   changed(review: ReviewSummary): void;
-  /** The stream has begun again, so anything may have changed unheard. */
+  /** The stream has begun again or skipped ahead, so anything may have changed unheard. */
   resumed(): void;
 }
 
@@ -21,8 +21,9 @@ export function listen(listener: Listener): () => void {
 /** Holds the page's one stream of changes to reviews, until the returned function is called. */
 export function connect(): () => void {
   return follow('/v1/reviews/stream', {
-    events: ['review'],
-    onEvent(data) {
+    events: ['review', 'reset'],
+    onEvent(event, data) {
+      if (event === 'reset') return listeners.forEach((listener) => listener.resumed());
       const review = JSON.parse(data) as ReviewSummary;
       listeners.forEach((listener) => listener.changed(review));
     },

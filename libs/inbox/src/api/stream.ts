@@ -2,7 +2,7 @@ export type Connection = 'connecting' | 'live' | 'lost';
 
 export interface StreamOptions {
   events: string[];
-  onEvent: (data: string) => void;
+  onEvent: (event: string, data: string) => void;
   onConnection?: (connection: Connection) => void;
 }
 
@@ -33,7 +33,7 @@ export function follow(path: string, { events, onEvent, onConnection }: StreamOp
       onConnection?.('live');
     });
     for (const event of events) {
-      source.addEventListener(event, ({ data }: MessageEvent<string>) => onEvent(data));
+      source.addEventListener(event, ({ data }: MessageEvent<string>) => onEvent(event, data));
     }
     // EventSource gives up for good after an error status, so the retries are ours.
     source.addEventListener('error', () => {

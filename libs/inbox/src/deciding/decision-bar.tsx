@@ -2,6 +2,7 @@ import type { Review } from '@countersign/contracts';
 import { ArrowRight, Check, OctagonX, Pencil, Send, X } from 'lucide-react';
 import { useRef, type ReactNode } from 'react';
 import { isSame } from '../forms/plan';
+import { useIdentity } from '../session/session';
 import { Button } from '../ui/button';
 import { MOD, useShortcuts } from '../ui/shortcuts';
 import { Refusal } from '../ui/states';
@@ -22,6 +23,7 @@ interface BarProps {
 
 function Choosing({ review, deciding, onLeave }: BarProps): ReactNode {
   const { draft, change, decide, isSending } = deciding;
+  const me = useIdentity().id;
   const approve = useRef<HTMLButtonElement>(null);
   const [canApprove, canEdit, canAnswer] = (['approve', 'edit', 'answer'] as const).map((action) =>
     review.can.includes(action),
@@ -74,6 +76,11 @@ function Choosing({ review, deciding, onLeave }: BarProps): ReactNode {
       <Button icon={X} keys="R" onClick={reject}>
         Reject
       </Button>
+      {review.votes.some((vote) => vote.by.id === me && !vote.voided) && (
+        <span className="muted">
+          Your approval counts: {review.approvals} of {review.quorum}.
+        </span>
+      )}
       {stop && (
         <Button className="apart" tone="quiet" icon={OctagonX} keys="S" onClick={stop}>
           <span className="wide-only">Stop the run</span>

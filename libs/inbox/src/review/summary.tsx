@@ -127,10 +127,7 @@ export function Feedback(props: LinkedProps & { previous: UseQueryResult<Review>
 
 /** Why somebody who can see a pending review has no buttons to press. */
 export function standingOf(review: Review, me: string): string {
-  const { votes, approvals, quorum, requestedBy, onBehalfOf } = review;
-  if (votes.some((vote) => vote.by.id === me && !vote.voided)) {
-    return `Your approval counts. It has ${approvals} of the ${quorum} that it needs.`;
-  }
+  const { requestedBy, onBehalfOf } = review;
   if (me === requestedBy) return 'You asked for this review, so somebody else decides it.';
   if (me === onBehalfOf) return 'This was asked on your behalf, so somebody else decides it.';
   return 'You can read this review, but it is not yours to decide.';
