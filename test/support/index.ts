@@ -3,5 +3,8 @@ export * from './broker';
 export * from './client';
 export * from './program';
 export * from './replica';
+export * from './runs';
+export * from './scripted-model';
+export * from './scripted-tools';
 export * from './stack';
 export * from './webhook-receiver';

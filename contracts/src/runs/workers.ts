@@ -116,6 +116,11 @@ export class JobPayload {
   text?: string;
 }
 
+export class WorkerScope {
+  @Id('The namespace whose runs are served.')
+  namespace!: string;
+}
+
 /** Names one claim on one job. */
 export class JobTicket {
   @Pattern('As it came with the job.', /^[\w-]{1,128}\.[0-9a-f]{32}\.\d{1,9}$/, "a job's ticket")

@@ -1,4 +1,25 @@
 import { Module } from '@nestjs/common';
+import { Dispatcher } from './calls/dispatcher';
+import { JobBoard } from './jobs/job-board';
+import { GateController } from './reviews/gate.controller';
+import { RunIndex } from './runs/run-index';
+import { RunLog } from './runs/run-log';
+import { RunMetrics } from './runs/run-metrics';
+import { RunsController } from './runs/runs.controller';
+import { RunsService } from './runs/runs.service';
+import { SchedulerController } from './scheduling/scheduler.controller';
+import { NatsWorkersController } from './workers/nats-workers.controller';
+import { WorkersController } from './workers/workers.controller';
+import { WorkersService } from './workers/workers.service';
 
-@Module({})
+@Module({
+  controllers: [
+    RunsController,
+    SchedulerController,
+    GateController,
+    WorkersController,
+    NatsWorkersController,
+  ],
+  providers: [RunLog, RunIndex, RunMetrics, RunsService, JobBoard, Dispatcher, WorkersService],
+})
 export class OrchestratorModule {}

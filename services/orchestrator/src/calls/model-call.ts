@@ -170,13 +170,10 @@ function failed(error: unknown, { name, signal }: CallOptions): Result {
   };
 }
 
-export async function callModel(
+export function callModel(
   settings: ModelSettings,
   call: ModelCall,
   options: CallOptions,
 ): Promise<Result> {
-  if (settings.provider === 'openai-compatible' && !settings.baseUrl) {
-    return { error: `model ${options.name} has no baseUrl in the settings`, failure: 'permanent' };
-  }
   return generate(settings, call, options).catch((error: unknown) => failed(error, options));
 }

@@ -1,0 +1,192 @@
+import { setMaxListeners } from 'node:events';
+import { backoffMs, pause, traced, within } from '@countersign/bus';
+import { lookUp } from '@countersign/checks';
+import {
+  durationMs,
+  Problem,
+  Settings,
+  type Executor,
+  type ExecutorSettings,
+} from '@countersign/contracts';
+import { Runtime } from '@countersign/platform';
+import {
+  Injectable,
+  Logger,
+  type OnApplicationBootstrap,
+  type OnModuleDestroy,
+} from '@nestjs/common';
+import { SpanKind } from '@opentelemetry/api';
+import { JobBoard, type Assignment, type Listing } from '../jobs/job-board';
+import type { Result } from '../jobs/rules';
+import { RunIndex } from '../runs/run-index';
+import { callModel } from './model-call';
+import { callTool } from './tool-call';
+
+const DEFAULTS = {
+  model: { concurrency: 8, timeout: '5m' },
+  tool: { concurrency: 64, timeout: '1m' },
+};
+
+/** A dead replica's call moves on soon. A long call's lease grows, so its heartbeats stay few. */
+const FIRST_LEASE_SECONDS = 10;
+const LONGEST_LEASE_SECONDS = 60;
+
+/** How soon a lapsed lease, the end of a backoff or a hook's deadline is noticed. */
+const TICK_MS = 200;
+const DRAIN_MS = 5000;
+
+type Own = Exclude<Executor, 'worker'>;
+
+/** Makes this replica's share of the calls to models and tools. */
+@Injectable()
+export class Dispatcher implements OnApplicationBootstrap, OnModuleDestroy {
+  private readonly logger = new Logger('orchestrator');
+  /** The calls in hand for each model and tool, by job. */
+  private readonly slots = new Map<string, Map<string, Promise<void>>>();
+  private readonly abandoning = new AbortController();
+  private ticking?: Promise<void>;
+
+  constructor(
+    private readonly board: JobBoard,
+    private readonly index: RunIndex,
+    private readonly settings: Settings,
+    private readonly runtime: Runtime,
+  ) {}
+
+  onApplicationBootstrap(): void {
+    setMaxListeners(0, this.abandoning.signal);
+    this.board.on('offered', ({ executor, name }) => this.fill(executor, name));
+    this.ticking = this.tick();
+  }
+
+  /** A call that outlasts the drain is dropped, and made again elsewhere when its lease lapses. */
+  async onModuleDestroy(): Promise<void> {
+    await this.ticking;
+    const calls = Promise.all([...this.slots.values()].flatMap((slots) => [...slots.values()]));
+    await within<unknown>(DRAIN_MS, calls, () => this.abandoning.abort());
+    await calls;
+  }
+
+  private async tick(): Promise<void> {
+    const { stopping } = this.runtime;
+    while (!stopping.aborted) {
+      try {
+        for (const { executor, name } of this.board.callees()) this.fill(executor, name);
+        await this.board.timeOutOverdue();
+      } catch (error) {
+        this.report(error);
+      }
+      await pause(TICK_MS, stopping);
+    }
+  }
+
+  private settingsOf(executor: Own, name: string): ExecutorSettings | undefined {
+    const { models, tools } = this.settings;
+    return lookUp<ExecutorSettings>(executor === 'model' ? models : tools, name);
+  }
+
+  private fill(executor: Executor, name: string): void {
+    if (executor === 'worker' || this.runtime.stopping.aborted) return;
+    const { concurrency = DEFAULTS[executor].concurrency } = this.settingsOf(executor, name) ?? {};
+    const slots = this.slots.get(`${executor}/${name}`) ?? new Map<string, Promise<void>>();
+    this.slots.set(`${executor}/${name}`, slots);
+
+    while (slots.size < concurrency) {
+      const listing = this.board.reserve({ executor, names: [name] }, (job) => slots.has(job));
+      if (!listing) return;
+      const work = this.work(executor, listing).then((wasClaimed) => {
+        slots.delete(listing.job);
+        // Otherwise the next tick does it: a claim that fails at once must not be tried in a loop.
+        if (wasClaimed) this.fill(executor, name);
+      });
+      slots.set(listing.job, work);
+    }
+  }
+
+  private async work(executor: Own, listing: Listing): Promise<boolean> {
+    const over = new AbortController();
+    const giveUp = () => over.abort();
+    this.abandoning.signal.addEventListener('abort', giveUp, { signal: over.signal });
+    void this.index.ending(listing, over.signal).then(giveUp);
+    try {
+      const assignment = await this.board.claim(listing, FIRST_LEASE_SECONDS);
+      if (!assignment) return false;
+      void this.keepLease(assignment, over);
+      const result = await this.call(executor, assignment, over.signal);
+      await this.store(assignment, result, this.settingsOf(executor, listing.name), over.signal);
+      return true;
+    } catch (error) {
+      this.report(error);
+      return false;
+    } finally {
+      giveUp();
+    }
+  }
+
+  private async keepLease(assignment: Assignment, over: AbortController): Promise<void> {
+    const since = Date.now();
+    let waitMs = (FIRST_LEASE_SECONDS * 1000) / 3;
+    for (;;) {
+      await pause(waitMs, over.signal);
+      if (over.signal.aborted) return;
+      const seconds = FIRST_LEASE_SECONDS + (Date.now() - since) / 2000;
+      const lease = Math.min(seconds, LONGEST_LEASE_SECONDS);
+      const holds = await this.board.extend(assignment, assignment, lease).catch(() => undefined);
+      if (holds === false) return over.abort();
+      waitMs = holds ? (lease * 1000) / 3 : TICK_MS;
+    }
+  }
+
+  private call(executor: Own, assignment: Assignment, over: AbortSignal): Promise<Result> {
+    const { namespace, name, job, call, deadline, traceparent: parent } = assignment;
+    const { models, tools } = this.settings;
+    const { timeout = DEFAULTS[executor].timeout, namespaces } =
+      this.settingsOf(executor, name) ?? {};
+    const span = { kind: SpanKind.CLIENT, parent };
+
+    return traced(`call ${executor} ${name}`, span, async (traceparent) => {
+      const limitMs = Math.min(
+        durationMs(timeout),
+        deadline ? Date.parse(deadline) - Date.now() : Infinity,
+      );
+      const limit = new AbortController();
+      const timer = setTimeout(() => limit.abort(), Math.min(limitMs, 2 ** 31 - 1));
+      const headers = { 'idempotency-key': job, ...(traceparent && { traceparent }) };
+      const options = { name, headers, signal: AbortSignal.any([over, limit.signal]) };
+      const [model, tool] = [lookUp(models, name), lookUp(tools, name)];
+      try {
+        if (namespaces?.includes(namespace) ?? true) {
+          if (call.executor === 'model' && model) return await callModel(model, call, options);
+          if (call.executor === 'tool' && tool) return await callTool(tool, call, options);
+        }
+        const error = `the settings no longer offer ${executor} ${name} to this namespace`;
+        return { error, failure: 'permanent' };
+      } finally {
+        clearTimeout(timer);
+      }
+    });
+  }
+
+  /** The call has had its effect, so its result is kept until the broker is there to take it. */
+  private async store(
+    assignment: Assignment,
+    result: Result,
+    settings: ExecutorSettings | undefined,
+    over: AbortSignal,
+  ): Promise<void> {
+    for (let attempt = 1; !over.aborted; attempt++) {
+      try {
+        return await this.board.settle(assignment, assignment, result, settings?.retries);
+      } catch (error) {
+        if (!(error instanceof Problem && error.isPassing)) throw error;
+        await pause(backoffMs(attempt, 2000), over);
+      }
+    }
+  }
+
+  /** The bus has already said that the broker is away. */
+  private report(err: unknown): void {
+    if (err instanceof Problem && err.code === 'broker_unavailable') return;
+    this.logger.error({ err }, 'A call could not be handled');
+  }
+}

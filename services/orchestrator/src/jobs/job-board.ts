@@ -1,0 +1,179 @@
+import { EventEmitter, once } from 'node:events';
+import { Settings, type Executor, type JobClaimed, type Key } from '@countersign/contracts';
+import { Injectable, Logger } from '@nestjs/common';
+import { RunIndex } from '../runs/run-index';
+import { RunLog, type Changed } from '../runs/run-log';
+import type { Change, OpenJob, RunState } from '../runs/state';
+import type { Call } from '../tasks/flow';
+import {
+  callFor,
+  claimJob,
+  extendJob,
+  findJob,
+  settleJob,
+  timeOutJob,
+  type Claim,
+  type FoundJob,
+  type Result,
+} from './rules';
+
+/** A job as the read model lists it. `namespace` and `id` are its run's. */
+export interface Listing extends Key {
+  job: string;
+  requestedBy: string;
+  executor: Executor;
+  name: string;
+}
+
+/** Which jobs somebody can do. Workers are always confined to one starter's. */
+export interface Search {
+  executor: Executor;
+  names: readonly string[];
+  starter?: { namespace: string; requestedBy: string; run?: string };
+}
+
+/** A job that has been handed out. `namespace` and `id` are its run's. */
+export interface Assignment extends Key, Pick<JobClaimed, 'job' | 'claim' | 'lease' | 'deadline'> {
+  purpose: OpenJob['purpose'];
+  name: string;
+  call: Call;
+  traceparent?: string;
+}
+
+const IS_FREE = `executor = :executor AND availableAt <= :now
+  AND name IN (SELECT value FROM json_each(:names))`;
+const OF_STARTER = 'namespace = :namespace AND requestedBy = :requestedBy';
+
+/**
+ * The one way by which calls are handed out, to workers and to the replicas' own model and tool
+ * calls alike. The read model says which jobs look free, and the run's compare-and-set picks who
+ * gets one. So a job that waits, for a slot, a worker or a `Retry-After`, is only a row.
+ */
+@Injectable()
+export class JobBoard extends EventEmitter<{ offered: [listing: Listing] }> {
+  private readonly logger = new Logger('orchestrator');
+  /** Jobs that this replica is claiming or has just claimed, whose rows still show them as free. */
+  private readonly taken = new Set<string>();
+  private readonly queries;
+
+  constructor(
+    private readonly log: RunLog,
+    private readonly index: RunIndex,
+    private readonly settings: Settings,
+  ) {
+    super();
+    this.setMaxListeners(0);
+    const { model } = index;
+    const jobs = (where: string) =>
+      model.db.prepare<object, Listing>(`SELECT * FROM jobs ${where} ORDER BY turn`);
+    this.queries = {
+      anyones: jobs(`WHERE ${IS_FREE}`),
+      starters: jobs(`WHERE ${IS_FREE} AND ${OF_STARTER}`),
+      runs: jobs(`INDEXED BY jobs_by_run WHERE ${IS_FREE} AND ${OF_STARTER} AND id = :run`),
+      overdue: jobs('WHERE deadline <= :now'),
+      callees: model.db.prepare<[], Pick<Listing, 'executor' | 'name'>>(
+        "SELECT DISTINCT executor, name FROM jobs WHERE executor IN ('model', 'tool')",
+      ),
+    };
+    model.on('received', (event) => {
+      if (event.type !== 'job_offered' || !model.isReady) return;
+      setImmediate(() => {
+        model.reached(event.sequence).then(
+          () => this.emit('offered', event.data),
+          () => undefined,
+        );
+      });
+    });
+  }
+
+  /** The models and tools that have jobs. */
+  callees(): Pick<Listing, 'executor' | 'name'>[] {
+    return this.queries.callees.all();
+  }
+
+  /** The next job in line that looks free. The caller must hand it to `claim`. */
+  reserve(
+    { executor, names, starter }: Search,
+    except?: (job: string) => boolean,
+  ): Listing | undefined {
+    if (!this.index.model.isReady) return undefined;
+    const query = !starter ? 'anyones' : starter.run === undefined ? 'starters' : 'runs';
+    const values = { ...starter, executor, names: JSON.stringify(names), now: Date.now() };
+    for (const listing of this.queries[query].iterate(values)) {
+      if (this.taken.has(listing.job) || except?.(listing.job)) continue;
+      this.taken.add(listing.job);
+      return listing;
+    }
+    return undefined;
+  }
+
+  /** Nothing, if somebody else was quicker or the job has come to its end. */
+  async claim({ namespace, id, job }: Listing, lease: number): Promise<Assignment | undefined> {
+    const key = { namespace, id };
+    const claiming = this.change(key, job, (run, now) => claimJob(run, job, lease, now));
+    void claiming
+      .then(({ sequence }) => this.whenListed(sequence))
+      .catch(() => undefined)
+      .finally(() => this.taken.delete(job));
+
+    const { event, run, traceparent } = await claiming;
+    const found = run && findJob(run, job);
+    if (event?.type !== 'job_claimed' || !found) return undefined;
+    const { claim, deadline } = event.data;
+    const call = callFor(run, found, this.settings);
+    if (call) {
+      const { purpose, name } = found.job;
+      return { ...key, job, claim, lease, deadline, purpose, name, call, traceparent };
+    }
+    const error = 'the settings changed while the call was waiting';
+    await this.settle(key, { job, claim }, { error, failure: 'permanent' });
+    return undefined;
+  }
+
+  /** Whether the claim still holds. */
+  async extend(key: Key, claim: Claim, lease?: number): Promise<boolean> {
+    const { event } = await this.log.change(key, (run, now) => extendJob(run, claim, now, lease));
+    return event !== undefined;
+  }
+
+  async settle(key: Key, claim: Claim, result: Result, retries?: number): Promise<void> {
+    await this.change(key, claim.job, (run, now) => settleJob(run, claim, result, now, retries));
+  }
+
+  /** Every replica ends the checks and hooks that are overdue, and the compare-and-set picks one. */
+  async timeOutOverdue(): Promise<void> {
+    const overdue = this.queries.overdue.all({ now: Date.now() });
+    await Promise.all(
+      overdue.map(({ job, ...key }) =>
+        this.change(key, job, (run, now) => timeOutJob(run, job, now)),
+      ),
+    );
+  }
+
+  /** Waits for the batch that is due anyway, where `reached` would commit one of its own. */
+  private async whenListed(sequence: number): Promise<void> {
+    const { model } = this.index;
+    while (model.sequence < sequence && model.isReady) await once(model, 'applied');
+  }
+
+  private async change(
+    key: Key,
+    job: string,
+    rule: (run: RunState, now: Date) => Change | undefined,
+  ): Promise<Changed> {
+    let found: FoundJob | undefined;
+    const changed = await this.log.change(key, (run, now) => {
+      found = findJob(run, job);
+      return rule(run, now);
+    });
+    const { event } = changed;
+    if (found && event && 'error' in event.data && event.data.error !== undefined) {
+      const { purpose, executor, name } = found.job;
+      // A worker's message is its own text, and what follows a colon may name parts of a reply.
+      const cause = executor === 'worker' ? undefined : event.data.error.split(':')[0];
+      const where = { namespace: key.namespace, run: key.id, task: found.task?.name };
+      this.logger.warn({ ...where, purpose, [executor]: name, cause }, 'A call failed');
+    }
+    return changed;
+  }
+}

@@ -1,0 +1,132 @@
+import { randomUUID } from 'node:crypto';
+import { Bus, Capacity, follow, pause } from '@countersign/bus';
+import {
+  DEFAULT_NAMESPACE,
+  Problem,
+  Settings,
+  STREAMS,
+  subjects,
+  type CancelRequest,
+  type Identity,
+  type Key,
+  type Run,
+  type RunEvent,
+} from '@countersign/contracts';
+import type { ServerSentEvent } from '@countersign/platform';
+import { digestOf } from '@countersign/proofs';
+import { Injectable } from '@nestjs/common';
+import {
+  assertMayCancel,
+  assertRequester,
+  assertRunnable,
+  identityIn,
+  readable,
+  removed,
+  requestIn,
+} from './admission';
+import { isEnding, RunIndex } from './run-index';
+import { RunLog } from './run-log';
+import { eventOf, type StoredRun } from './state';
+import { viewOf } from './view';
+
+@Injectable()
+export class RunsService {
+  constructor(
+    private readonly log: RunLog,
+    private readonly index: RunIndex,
+    private readonly bus: Bus,
+    private readonly capacity: Capacity,
+    private readonly settings: Settings,
+  ) {}
+
+  async start(
+    caller: Identity,
+    body: unknown,
+    traceparent?: string,
+  ): Promise<{ run: Run; isNew: boolean }> {
+    const request = requestIn(body);
+    const { namespace = DEFAULT_NAMESPACE, id = randomUUID() } = request;
+    const key = { namespace, id };
+    assertRequester(caller, namespace);
+    const requestDigest = digestOf(request);
+
+    // A repeat finds its run whatever has happened since to the settings or the store.
+    const decide = (run: StoredRun | undefined): RunEvent | undefined => {
+      if (run?.is === 'removed') throw removed(key);
+      if (run?.requester.id === caller.id && run.requestDigest === requestDigest) return undefined;
+      if (run) {
+        const detail = `Another request has started a run with the id ${id}; choose a new id.`;
+        throw new Problem('conflict', 'id_taken', detail);
+      }
+      assertRunnable(request, namespace, this.settings);
+      this.capacity.assertRoomForNewWork();
+      const shared = { ...key, pipeline: request.pipeline.name, requestedBy: caller.id };
+      const requester = identityIn(namespace, caller);
+      const at = new Date().toISOString();
+      return { type: 'started', data: { ...shared, at, request, requestDigest, requester } };
+    };
+    const { state, event } = await this.log.execute(key, decide, traceparent);
+    return { run: viewOf(readable(caller, key, state), new Date()), isNew: event !== undefined };
+  }
+
+  async get(caller: Identity, key: Key, waitSeconds: number, closing: AbortSignal): Promise<Run> {
+    const load = async () => readable(caller, key, (await this.log.load(key)).state);
+    const over = new AbortController();
+    const signal = AbortSignal.any([closing, over.signal]);
+    try {
+      // Listening comes first, so that an end between the two steps is not missed.
+      const ending = this.index.ending(key, signal);
+      const run = await load();
+      if (run.end || waitSeconds === 0) return viewOf(run, new Date());
+      await Promise.race([ending, pause(waitSeconds * 1000, signal)]);
+      return viewOf(await load(), new Date());
+    } finally {
+      over.abort();
+    }
+  }
+
+  async cancel(
+    caller: Identity,
+    key: Key,
+    { reason }: CancelRequest,
+    traceparent?: string,
+  ): Promise<Run> {
+    const decide = (state: StoredRun | undefined) => {
+      const run = readable(caller, key, state);
+      assertMayCancel(caller, run);
+      if (run.end?.status === 'cancelled') return undefined;
+      if (run.end) {
+        throw new Problem(
+          'conflict',
+          'run_ended',
+          `The run has already ended as ${run.end.status}.`,
+        );
+      }
+      const by = identityIn(key.namespace, caller);
+      return eventOf(run, { type: 'cancelled', data: { by, reason } }, new Date());
+    };
+    const { state } = await this.log.execute(key, decide, traceparent);
+    return viewOf(readable(caller, key, state), new Date());
+  }
+
+  /** Whether there is or may be an event after the one at `after`. */
+  async hasEventsAfter(caller: Identity, key: Key, after: number): Promise<boolean> {
+    const { state, sequence } = await this.log.load(key);
+    return !readable(caller, key, state).end || after < sequence;
+  }
+
+  /** Notices of progress. They leave out outputs, most of which are not released. */
+  async *events(key: Key, after: number, signal: AbortSignal): AsyncGenerator<ServerSentEvent> {
+    const from = { stream: STREAMS.runs, subjects: [subjects.run(key.namespace, key.id)] };
+    for await (const { type, data, sequence } of follow(this.bus, { ...from, after, signal })) {
+      const values = {
+        output: undefined,
+        outputRef: undefined,
+        request: undefined,
+        requestRef: undefined,
+      };
+      yield { event: type, id: sequence, data: { ...data, ...values } };
+      if (isEnding(type) || type === 'removed') return;
+    }
+  }
+}

@@ -1,0 +1,41 @@
+import { durable, Incoming } from '@countersign/bus';
+import { RunEventData, Settings, STREAMS, subjects } from '@countersign/contracts';
+import { Controller } from '@nestjs/common';
+import { Ctx, EventPattern, Payload } from '@nestjs/microservices';
+import { RunLog } from '../runs/run-log';
+import { next } from './next';
+
+/** With `started`, the events that come from outside the rules and may let a run move. */
+const NEWS = ['job_finished', 'review_opened', 'review_closed'];
+
+@Controller()
+export class SchedulerController {
+  constructor(
+    private readonly log: RunLog,
+    private readonly settings: Settings,
+  ) {}
+
+  /**
+   * The event only says which run to look at, so one that comes twice or late does no harm. It is
+   * acknowledged once the run has gone as far as it can, and nothing here waits for the outside.
+   */
+  @EventPattern(
+    subjects.run('*', '*', 'started'),
+    durable({
+      stream: STREAMS.runs,
+      name: 'orchestrator-scheduler',
+      also: NEWS.map((event) => subjects.run('*', '*', event)),
+      payload: RunEventData,
+    }),
+  )
+  async advance(
+    @Payload() { namespace, id }: RunEventData,
+    @Ctx() message: Incoming,
+  ): Promise<void> {
+    for (;;) {
+      const { event } = await this.log.change({ namespace, id }, (run) => next(run, this.settings));
+      if (!event) return;
+      message.stopping.throwIfAborted();
+    }
+  }
+}

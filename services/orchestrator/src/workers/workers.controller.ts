@@ -1,0 +1,62 @@
+import {
+  JobClaim,
+  JobClaimReply,
+  JobPayload,
+  JobResult,
+  JobStanding,
+  JobTicket,
+  WorkerScope,
+  type Caller,
+} from '@countersign/contracts';
+import { Closing, CurrentCaller, Operation } from '@countersign/platform';
+import { Body, Controller, Get, HttpCode, Param, Post, Query } from '@nestjs/common';
+import { WorkersService } from './workers.service';
+
+@Controller('v1/workers/:namespace')
+export class WorkersController {
+  constructor(private readonly workers: WorkersService) {}
+
+  @Post('claim')
+  @HttpCode(200)
+  @Operation('Take a job, or wait for one', { 200: JobClaimReply })
+  async claim(
+    @CurrentCaller() identity: Caller,
+    @Param() { namespace }: WorkerScope,
+    @Body() request: JobClaim,
+    @Closing() closing: AbortSignal,
+  ): Promise<JobClaimReply> {
+    return { job: await this.workers.claim({ namespace, identity }, request, closing) };
+  }
+
+  @Post('heartbeat')
+  @HttpCode(200)
+  @Operation('Keep a job', { 200: JobStanding })
+  heartbeat(
+    @CurrentCaller() identity: Caller,
+    @Param() { namespace }: WorkerScope,
+    @Body() ticket: JobTicket,
+  ): Promise<JobStanding> {
+    return this.workers.heartbeat({ namespace, identity }, ticket);
+  }
+
+  @Post('result')
+  @HttpCode(200)
+  @Operation("Report a job's output or error", { 200: JobStanding })
+  result(
+    @CurrentCaller() identity: Caller,
+    @Param() { namespace }: WorkerScope,
+    @Body() result: JobResult,
+  ): Promise<JobStanding> {
+    return this.workers.result({ namespace, identity }, result);
+  }
+
+  @Get('payload')
+  @Operation('Read a payload that was too large for NATS', { 200: JobPayload })
+  payload(
+    @CurrentCaller() identity: Caller,
+    @Param() { namespace }: WorkerScope,
+    @Query() ticket: JobTicket,
+  ): Promise<JobPayload> {
+    return this.workers.payload({ namespace, identity }, ticket);
+  }
+}

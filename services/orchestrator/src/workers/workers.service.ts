@@ -1,0 +1,140 @@
+import { pause } from '@countersign/bus';
+import {
+  DEFAULT_LEASE_SECONDS,
+  Problem,
+  Settings,
+  type Identity,
+  type Job,
+  type JobClaim,
+  type JobPayload,
+  type JobResult,
+  type JobStanding,
+  type JobTicket,
+  type Key,
+} from '@countersign/contracts';
+import { Injectable } from '@nestjs/common';
+import { JobBoard, type Assignment, type Listing } from '../jobs/job-board';
+import { callFor, checkedOutput, findJob, type Claim } from '../jobs/rules';
+import { assertRequester } from '../runs/admission';
+import { liveRun, RunLog } from '../runs/run-log';
+import type { RunState } from '../runs/state';
+
+/** How soon a waiting worker is given a job whose lease has lapsed or whose backoff is over. */
+const LOOK_AGAIN_MS = 500;
+
+/** A worker acts as the principal who started the run, and sees nobody else's jobs. */
+export interface Worker {
+  namespace: string;
+  identity: Identity;
+}
+
+function jobOf(assignment: Assignment): Job | undefined {
+  const { id: run, job, claim, name, purpose, lease, deadline, call, traceparent } = assignment;
+  if (call.executor !== 'worker') return undefined;
+  const { payload, receipt } = call;
+  const named = {
+    ticket: `${run}.${job}.${claim}`,
+    run,
+    worker: name,
+    purpose,
+    idempotencyKey: job,
+  };
+  return { ...named, lease, deadline, receipt, traceparent, payload };
+}
+
+@Injectable()
+export class WorkersService {
+  constructor(
+    private readonly board: JobBoard,
+    private readonly log: RunLog,
+    private readonly settings: Settings,
+  ) {}
+
+  async claim(worker: Worker, request: JobClaim, closing: AbortSignal): Promise<Job | undefined> {
+    const { namespace, identity } = worker;
+    assertRequester(identity, namespace);
+    const { workers: names, run, wait = 0, lease = DEFAULT_LEASE_SECONDS } = request;
+    const starter = { namespace, requestedBy: identity.id, run };
+    const giveUpAt = Date.now() + wait * 1000;
+
+    let news = new AbortController();
+    const wake = () => news.abort();
+    const onOffer = (job: Listing) => {
+      const isOwn = job.namespace === namespace && job.requestedBy === identity.id;
+      if (isOwn && job.id === (run ?? job.id) && names.includes(job.name)) wake();
+    };
+    this.board.on('offered', onOffer);
+    closing.addEventListener('abort', wake);
+    try {
+      const lost = new Set<string>();
+      while (!closing.aborted) {
+        const listing = this.board.reserve({ executor: 'worker', names, starter }, (job) =>
+          lost.has(job),
+        );
+        if (listing) {
+          const assignment = await this.board.claim(listing, lease);
+          if (assignment) return jobOf(assignment);
+          lost.add(listing.job);
+        } else {
+          if (Date.now() >= giveUpAt) break;
+          news = new AbortController();
+          await pause(Math.min(giveUpAt - Date.now(), LOOK_AGAIN_MS), news.signal);
+          lost.clear();
+        }
+      }
+      return undefined;
+    } finally {
+      this.board.off('offered', onOffer);
+      closing.removeEventListener('abort', wake);
+    }
+  }
+
+  async heartbeat(worker: Worker, ticket: JobTicket): Promise<JobStanding> {
+    const { key, claim, run } = await this.redeem(worker, ticket);
+    return { status: run && (await this.board.extend(key, claim)) ? 'held' : 'over' };
+  }
+
+  async result(worker: Worker, request: JobResult): Promise<JobStanding> {
+    const { output, error, failure } = request;
+    if (error === undefined ? failure !== undefined : output !== undefined) {
+      const detail = 'A result has either `output`, or `error` with an optional `failure`.';
+      throw new Problem('invalid', 'invalid', detail);
+    }
+    const result =
+      error === undefined
+        ? { output: checkedOutput(output ?? null) }
+        : { error, failure: failure ?? 'attempt' };
+    const { key, claim, run } = await this.redeem(worker, request);
+    if (run) await this.board.settle(key, claim, result);
+    return { status: 'over' };
+  }
+
+  async payload(worker: Worker, ticket: JobTicket): Promise<JobPayload> {
+    const { claim, run } = await this.redeem(worker, ticket);
+    const found = run && findJob(run, claim.job);
+    const call = found && callFor(run, found, this.settings);
+    if (call?.executor === 'worker') return call.payload;
+    throw new Problem('conflict', 'job_over', 'The job has been answered, or its run has ended.');
+  }
+
+  /** `run` is absent when the job is over. A ticket is no secret: the principal is what counts. */
+  private async redeem(
+    { namespace, identity }: Worker,
+    { ticket }: JobTicket,
+  ): Promise<{ key: Key; claim: Claim; run?: RunState }> {
+    assertRequester(identity, namespace);
+    const [id = '', job = '', claim] = ticket.split('.');
+    const key = { namespace, id };
+    // Neither a run's starter nor a job's executor ever changes, so a remembered state will do.
+    const remembered = liveRun(this.log.peek(key)?.state);
+    const run =
+      remembered && findJob(remembered, job)
+        ? remembered
+        : liveRun((await this.log.load(key)).state);
+    if (run?.requester.id !== identity.id) {
+      throw new Problem('notFound', 'not_found', `You have started no run ${namespace}/${id}.`);
+    }
+    const isOpen = findJob(run, job)?.job.executor === 'worker';
+    return { key, claim: { job, claim: Number(claim) }, run: isOpen ? run : undefined };
+  }
+}
