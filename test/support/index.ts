@@ -8,3 +8,4 @@ export * from './scripted-model';
 export * from './scripted-tools';
 export * from './stack';
 export * from './webhook-receiver';
+export * from './identity-provider';

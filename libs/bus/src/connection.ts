@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { Logger } from '@nestjs/common';
 import { connect, credsAuthenticator, type ConnectionOptions, type NatsConnection } from 'nats';
 import { coerce, gte } from 'semver';
@@ -29,6 +29,10 @@ export function brokerAccessFrom(env: NodeJS.ProcessEnv, name: string): BrokerAc
   if (!env.NATS_URL) throw new SetupError('Set NATS_URL, such as nats://127.0.0.1:4222.');
   const replicas = Number(env.NATS_REPLICAS || 1);
   if (![1, 2, 3, 4, 5].includes(replicas)) throw new SetupError('NATS_REPLICAS must be 1 to 5.');
+  for (const variable of ['NATS_CREDS', 'NATS_CA', 'NATS_CERT', 'NATS_KEY']) {
+    const file = env[variable];
+    if (file && !existsSync(file)) throw new SetupError(`${variable} names no file: ${file}`);
+  }
   const tls = { caFile: env.NATS_CA, certFile: env.NATS_CERT, keyFile: env.NATS_KEY };
   return {
     url: env.NATS_URL,

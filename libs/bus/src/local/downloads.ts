@@ -6,8 +6,9 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 
 const RELEASE = 'v2.15.1';
+export const RELEASE_NAME = `nats-server-${RELEASE}-${process.platform}-${process.arch.replace('x64', 'amd64')}`;
 const RELEASES_URL = 'https://github.com/nats-io/nats-server/releases/download';
-/** The stable suites' packages are older than 2.11. This one's is static enough to run on them. */
+/** The stable suites' packages are older than 2.11. This one's runs on them too. */
 const DEBIAN_SUITE = 'forky';
 const KEYRING = '/usr/share/keyrings/debian-archive-keyring.gpg';
 const TIMEOUT_MS = 180_000;
@@ -43,8 +44,7 @@ export async function fromDebian(scratch: string): Promise<string> {
 }
 
 export async function fromRelease(scratch: string, releasesUrl = RELEASES_URL): Promise<string> {
-  const name = `nats-server-${RELEASE}-${process.platform}-${process.arch.replace('x64', 'amd64')}`;
-  const archiveName = `${name}.tar.gz`;
+  const archiveName = `${RELEASE_NAME}.tar.gz`;
   const download = async (file: string) => {
     const signal = AbortSignal.timeout(TIMEOUT_MS);
     const response = await fetch(`${releasesUrl}/${RELEASE}/${file}`, { signal });
@@ -58,5 +58,5 @@ export async function fromRelease(scratch: string, releasesUrl = RELEASES_URL): 
   }
   await writeFile(join(scratch, archiveName), archive);
   await run(scratch, 'tar', '-xzf', archiveName);
-  return join(scratch, name, 'nats-server');
+  return join(scratch, RELEASE_NAME, 'nats-server');
 }

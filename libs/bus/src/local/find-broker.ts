@@ -6,8 +6,10 @@ import { promisify } from 'node:util';
 import { isNewEnough, OLDEST_BROKER, SetupError } from '../connection';
 import { fromDebian, fromRelease } from './downloads';
 
-async function isUsable(binary: string): Promise<boolean> {
-  return promisify(execFile)(binary, ['--version']).then(
+const SOURCES = { "Debian's package": fromDebian, "the NATS project's release": fromRelease };
+
+async function isUsable(binary: string, env: NodeJS.ProcessEnv): Promise<boolean> {
+  return promisify(execFile)(binary, ['--version'], { env }).then(
     ({ stdout }) => isNewEnough(stdout),
     () => false,
   );
@@ -17,10 +19,10 @@ async function isUsable(binary: string): Promise<boolean> {
 export async function findBroker(
   say: (line: string) => void,
   env: NodeJS.ProcessEnv = process.env,
-  sources = { "Debian's package": fromDebian, "the NATS project's release": fromRelease },
+  sources: Record<string, (scratch: string) => Promise<string>> = SOURCES,
 ): Promise<string> {
   if (env.NATS_SERVER_BIN) {
-    if (await isUsable(env.NATS_SERVER_BIN)) return env.NATS_SERVER_BIN;
+    if (await isUsable(env.NATS_SERVER_BIN, env)) return env.NATS_SERVER_BIN;
     throw new SetupError(`NATS_SERVER_BIN is not a nats-server of ${OLDEST_BROKER} or later.`);
   }
   const cached = join(
@@ -28,7 +30,7 @@ export async function findBroker(
     'countersign',
     'nats-server',
   );
-  for (const binary of ['nats-server', cached]) if (await isUsable(binary)) return binary;
+  for (const binary of ['nats-server', cached]) if (await isUsable(binary, env)) return binary;
 
   await mkdir(dirname(cached), { recursive: true });
   const failures: string[] = [];
@@ -37,7 +39,7 @@ export async function findBroker(
     const scratch = await mkdtemp(`${cached}-`);
     try {
       const binary = await download(scratch);
-      if (!(await isUsable(binary))) throw new Error('it does not run here, or is too old');
+      if (!(await isUsable(binary, env))) throw new Error('it does not run here, or is too old');
       await rename(binary, cached);
       return cached;
     } catch (error) {

@@ -1,0 +1,183 @@
+import { generateKeyPairSync } from 'node:crypto';
+import {
+  Client,
+  freePort,
+  OIDC_CLIENT,
+  signInAt,
+  startBroker,
+  startIdentityProvider,
+  tokenOf,
+  uniqueId,
+} from '@countersign/testing';
+import { SignJWT, UnsecuredJWT } from 'jose';
+import { serveNotes } from '../in-process.fixture';
+
+let broker, provider, notes;
+
+const manyGroups = Array.from({ length: 500 }, (_, at) => `unrelated-group-${at}`);
+const ACCOUNTS = {
+  '4711': { groups: ['legal'] },
+  'sub-new': { name: 'Legal 2', groups: [...manyGroups, 'legal', 'writer'] },
+  robot: { groups: ['legal'] },
+};
+
+function settingsFor(issuer: string) {
+  return {
+    principals: [
+      {
+        id: 'writer',
+        token: tokenOf('writer'),
+        oidcSubject: '4711',
+        roles: { notes: ['auditor'] },
+      },
+    ],
+    oidc: {
+      issuer,
+      audience: 'countersign',
+      ...OIDC_CLIENT,
+      roles: { legal: { default: ['reviewer'] } },
+    },
+  };
+}
+
+beforeAll(async () => {
+  const port = await freePort();
+  broker = await startBroker();
+  provider = await startIdentityProvider(`http://127.0.0.1:${port}`, ACCOUNTS);
+  notes = await serveNotes(broker.url, settingsFor(provider.issuer), port);
+  await notes.ready;
+});
+
+afterAll(async () => {
+  await notes?.stop();
+  await Promise.all([provider?.stop(), broker?.stop()]);
+});
+
+const callerWith = async (token) => (await new Client(notes.url, token).get('/v1/notes')).body;
+
+function claims(changes = {}) {
+  const exp = Math.floor(Date.now() / 1000) + 600;
+  return {
+    iss: provider.issuer,
+    aud: 'countersign',
+    sub: '4711',
+    groups: ['legal'],
+    exp,
+    ...changes,
+  };
+}
+
+const jwt = (changes?, key = provider.privateKey) =>
+  new SignJWT(claims(changes)).setProtectedHeader({ alg: 'RS256', kid: 'test' }).sign(key);
+
+describe('a bearer JWT', () => {
+  it('is the same identity as the API token of the principal that names its subject', async () => {
+    expect((await callerWith(await jwt())).caller).toEqual({
+      id: 'writer',
+      kind: 'person',
+      groups: ['legal'],
+      roles: { notes: ['auditor'], default: ['reviewer'] },
+      channel: 'api',
+    });
+  });
+
+  it('from the client credentials flow is a service, which cannot pass for a person', async () => {
+    const response = await fetch(`${provider.issuer}/token`, {
+      method: 'POST',
+      headers: { authorization: `Basic ${btoa(`robot:${OIDC_CLIENT.clientSecret}`)}` },
+      body: new URLSearchParams({ grant_type: 'client_credentials', resource: 'urn:countersign' }),
+    });
+    const { caller } = await callerWith(((await response.json()) as any).access_token);
+    expect(caller).toMatchObject({ kind: 'service', roles: { default: ['reviewer'] } });
+  });
+
+  it.each([
+    ['another issuer', () => jwt({ iss: 'https://example.com' }), '"iss"'],
+    ['another audience', () => jwt({ aud: 'other' }), '"aud"'],
+    ['a past expiry', () => jwt({ exp: 1 }), '"exp"'],
+    ['no expiry', () => jwt({ exp: undefined }), '"exp"'],
+    [
+      'another key',
+      () => jwt({}, generateKeyPairSync('rsa', { modulusLength: 2048 }).privateKey),
+      'signature',
+    ],
+    ['no signature', () => new UnsecuredJWT(claims()).encode(), '"alg"'],
+  ])('is refused with %s', async (_, make, cause) => {
+    expect(await callerWith(await make())).toMatchObject({
+      status: 401,
+      detail: expect.stringContaining(cause),
+    });
+  });
+
+  it('gets a 503 while the provider is down, when API tokens still work', async () => {
+    const alone = await serveNotes(broker.url, settingsFor(`http://127.0.0.1:${await freePort()}`));
+    try {
+      await alone.ready;
+      expect((await new Client(alone.url, await jwt()).get('/v1/notes')).body.code).toBe(
+        'oidc_unavailable',
+      );
+      expect((await alone.writer.get('/v1/notes')).status).toBe(200);
+    } finally {
+      await alone.stop();
+    }
+  });
+});
+
+describe('the browser', () => {
+  const signIn = (login, returnTo = '/') =>
+    signInAt(`${notes.url}/auth/login?returnTo=${encodeURIComponent(returnTo)}`, login);
+  const cookieOf = ({ jar }) => ({ cookie: `countersign=${jar.get('countersign')}` });
+
+  it('signs in by the code flow, and lands where it was going with a cookie that scripts cannot read', async () => {
+    const visit = await signIn('sub-new', '/reviews/default/r-1');
+    expect(visit.location).toBe(`${notes.url}/reviews/default/r-1`);
+    expect(visit.setCookies).toContainEqual(
+      expect.stringMatching(/^countersign=.*HttpOnly; SameSite=Lax/),
+    );
+    const { caller } = (await notes.stranger.get('/v1/notes', cookieOf(visit))).body;
+    // A group that is named after a principal must not be given that principal's reviews.
+    expect(caller).toMatchObject({ name: 'Legal 2', groups: ['legal'], channel: 'inbox' });
+    expect((await callerWith(await jwt({ sub: 'sub-new' }))).caller.id).toBe(caller.id);
+  });
+
+  it.each(['//example.com', 'https://example.com', '@example.com', '/\\example.com'])(
+    'is never sent on to %s',
+    async (returnTo) => {
+      expect(new URL((await signIn('4711', returnTo)).location).origin).toBe(notes.url);
+    },
+  );
+
+  it('cannot finish a sign-in that another browser began', async () => {
+    const { callback } = await signIn('4711');
+    const own = (await notes.stranger.get('/auth/login')).headers.getSetCookie()[0].split(';')[0];
+    for (const headers of [{}, { cookie: own }]) {
+      const { body } = await notes.stranger.get(callback.slice(notes.url.length), headers);
+      expect(body.code).toBe('sign_in_failed');
+    }
+  });
+
+  it('changes nothing with the cookie alone', async () => {
+    const cookie = cookieOf(await signIn('4711'));
+    const write = (headers) =>
+      notes.stranger.post(`/v1/notes/default/${uniqueId()}`, { content: 1 }, headers);
+    const { csrfToken } = (await notes.stranger.get('/auth/session', cookie)).body;
+    expect((await write(cookie)).body.code).toBe('csrf');
+    expect((await write({ ...cookie, 'x-csrf-token': 'guess' })).body.code).toBe('csrf');
+    expect((await write({ ...cookie, 'x-csrf-token': csrfToken })).status).toBe(201);
+  });
+
+  it('signs in with an API token, but not from a form on another site', async () => {
+    const body = { token: ` ${tokenOf('writer')}\n` };
+    const forged = await notes.stranger.post('/auth/session', body, {
+      'content-type': 'text/plain',
+    });
+    expect(forged.body.code).toBe('csrf');
+
+    const [cookie] = (await notes.stranger.post('/auth/session', body)).headers
+      .getSetCookie()[0]
+      .split(';');
+    expect((await notes.stranger.get('/auth/session', { cookie })).body.identity.id).toBe('writer');
+    const altered = cookie.replace(/\.[^.]+$/, `.${'A'.repeat(22)}`);
+    expect((await notes.stranger.get('/v1/notes', { cookie: altered })).status).toBe(401);
+  });
+});
