@@ -54,7 +54,11 @@ export async function dev({ config, data, port, natsPort }: DevFlags): Promise<n
       dataDir: join(data, 'read-models'),
       logFormat: 'readable',
       stopping: stopping.signal,
-      onReady: () => console.log(welcome(running)),
+      onReady() {
+        console.log(welcome(running));
+        // For a parent that started us with fork(), as `npm start` does.
+        process.send?.(running);
+      },
     });
   } finally {
     await broker.stop();
