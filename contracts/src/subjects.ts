@@ -39,5 +39,6 @@ export const subjects = {
     `countersign.delivery.${namespace}.${id}.${event}`,
   callback: (digest = '*') => `countersign.callback.${digest}`,
   deadLetter: (consumer = '*') => `countersign.dead.${consumer}`,
+  replay: (consumer = '*') => `countersign.replay.${consumer}`,
   command: (service: CommandingService, verb: string) => `countersign.command.${service}.${verb}`,
 } as const;

@@ -7,7 +7,7 @@ import type { Bus, Lag } from '../bus';
 import { patiently } from '../connection';
 import { ignoring } from '../errors';
 import { backoffMs, pause, within } from '../waiting';
-import { bury } from './dead-letter';
+import { answerReplays, bury } from './dead-letter';
 import { Incoming } from './incoming';
 import { pull } from './pull';
 import type { Pulled } from './pulled';
@@ -55,6 +55,7 @@ export class DurableConsumer {
   private onFreeSlot?: () => void;
   private heartbeat?: NodeJS.Timeout;
   private pulling?: Promise<void>;
+  private stopReplays?: () => Promise<void>;
 
   constructor(
     private readonly bus: Bus,
@@ -69,6 +70,7 @@ export class DurableConsumer {
   async start(): Promise<void> {
     await patiently(() => this.declare(), this.stopping.signal);
     this.bus.consumers.add(this);
+    this.stopReplays = answerReplays(this.bus, this.options, this.handler);
     this.heartbeat = setInterval(() => {
       for (const { message } of this.inFlight.values()) message.working();
     }, ACK_WAIT_MS / 4);
@@ -80,7 +82,8 @@ export class DurableConsumer {
     this.stopping.abort();
     this.onFreeSlot?.();
     await this.pulling;
-    const handled = Promise.all([...this.inFlight.values()].map(({ handled }) => handled));
+    const inHand = [...this.inFlight.values()].map(({ handled }) => handled);
+    const handled = Promise.all([...inHand, this.stopReplays?.()]);
     await within<unknown>(DRAIN_MS, handled, () => this.logger.warn('Stopped with work in hand'));
     clearInterval(this.heartbeat);
     this.bus.consumers.delete(this);

@@ -1,0 +1,101 @@
+/**
+ * What each service may do inside the account that holds the streams. This keeps a faulty service
+ * from another's stream. It does not contain a hostile one, which could name any subject as the
+ * reply to a JetStream request; only the accounts of clients are a boundary.
+ */
+import { STREAMS, subjects } from '@countersign/contracts';
+import { inboxPrefixOf } from '../connection';
+import { appendSubject, BUCKETS } from '../streams';
+import type { Service } from './reading';
+
+export interface Allowed {
+  publish: string[];
+  subscribe: string[];
+}
+
+export const OPERATOR = 'operator';
+
+const inbox = (name: string) => `${inboxPrefixOf({ name })}.>`;
+/** Where the broker has a reply sent, when the request came from another account. */
+const REPLIES_TO_CLIENTS = '_R_.>';
+
+function reading(...streams: string[]): string[] {
+  return streams.flatMap((stream) => [
+    `$JS.API.STREAM.MSG.GET.${stream}`,
+    `$JS.API.CONSUMER.CREATE.${stream}`,
+    ...['CREATE', 'DURABLE.CREATE', 'INFO', 'MSG.NEXT', 'DELETE'].map(
+      (verb) => `$JS.API.CONSUMER.${verb}.${stream}.>`,
+    ),
+    // The second form of each has the domain and the account before the stream.
+    ...['ACK', 'FC'].flatMap((kind) => [`$JS.${kind}.${stream}.>`, `$JS.${kind}.*.*.${stream}.>`]),
+  ]);
+}
+
+/** Deleting an object is a purge of its chunks. */
+function storingIn(bucket: string): string[] {
+  return [`$O.${bucket}.>`, `$JS.API.STREAM.PURGE.OBJ_${bucket}`, ...reading(`OBJ_${bucket}`)];
+}
+
+const appending = (...stored: string[]) => stored.map(appendSubject);
+
+const EVERY_SERVICE = [
+  '$JS.API.INFO',
+  '$JS.API.STREAM.NAMES',
+  '$JS.API.STREAM.INFO.*',
+  // Whichever starts first creates what is missing. None may update, purge or delete a log.
+  ...[...Object.values(STREAMS), ...Object.values(BUCKETS).map((name) => `OBJ_${name}`)].map(
+    (stream) => `$JS.API.STREAM.CREATE.${stream}`,
+  ),
+  ...appending(subjects.deadLetter()),
+  `$JS.API.STREAM.MSG.GET.${STREAMS.deadLetters}`,
+  inbox(OPERATOR),
+];
+
+const OWN: Record<Service, Allowed> = {
+  'review-gate': {
+    publish: [
+      ...appending(subjects.review(), subjects.refused()),
+      ...reading(STREAMS.requests, STREAMS.reviews),
+      ...storingIn(BUCKETS.content),
+      ...storingIn(BUCKETS.transit),
+      inbox('orchestrator'),
+      inbox('notifier'),
+      REPLIES_TO_CLIENTS,
+    ],
+    subscribe: [subjects.get(), subjects.cancel(), 'countersign.command.>'],
+  },
+  orchestrator: {
+    publish: [
+      ...appending(subjects.run()),
+      ...reading(STREAMS.runs, STREAMS.reviews),
+      ...storingIn(BUCKETS.content),
+      ...storingIn(BUCKETS.transit),
+      subjects.command('orchestrator', '*'),
+      REPLIES_TO_CLIENTS,
+    ],
+    subscribe: [subjects.work()],
+  },
+  notifier: {
+    publish: [
+      ...appending(subjects.delivery(), subjects.callback()),
+      ...reading(STREAMS.deliveries, STREAMS.reviews, STREAMS.runs, `OBJ_${BUCKETS.content}`),
+      ...storingIn(BUCKETS.transit),
+      subjects.command('notifier', '*'),
+    ],
+    subscribe: [],
+  },
+  audit: {
+    publish: [
+      ...appending(subjects.audit(), subjects.checkpoint),
+      ...reading(STREAMS.audit, STREAMS.checkpoints, STREAMS.reviews),
+    ],
+    subscribe: [],
+  },
+};
+
+export function allowedTo(service: Service): Allowed {
+  return {
+    publish: [...EVERY_SERVICE, ...OWN[service].publish],
+    subscribe: [inbox(service), subjects.replay(), ...OWN[service].subscribe],
+  };
+}
