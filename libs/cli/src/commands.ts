@@ -1,9 +1,12 @@
 import type { Command } from 'commander';
 import { registerAudit } from './audit/command';
+import { registerBroker } from './broker/command';
 import { registerChannels } from './channels/command';
 import { registerDeliveries } from './deliveries/command';
 import { registerDev } from './dev/command';
 import { registerKeygen } from './keygen/command';
+import { registerKubernetesSecrets } from './kubernetes/command';
+import { registerMaintenance } from './maintenance/command';
 import { registerRun } from './run/command';
 import { registerServe } from './serve/command';
 import { registerValidate } from './validate/command';
@@ -18,4 +21,7 @@ export const COMMANDS: ((program: Command) => void)[] = [
   registerValidate,
   registerKeygen,
   registerAudit,
+  registerBroker,
+  registerMaintenance,
+  registerKubernetesSecrets,
 ];

@@ -1,0 +1,34 @@
+import { Option, type Command } from 'commander';
+
+const configOption = () =>
+  new Option('--config <file>', 'the settings')
+    .env('COUNTERSIGN_CONFIG')
+    .default('countersign.yaml');
+
+export function registerBroker(program: Command): void {
+  const broker = program.command('broker').description('set NATS up for least privilege');
+  broker
+    .command('passwords')
+    .description('write a password file for each broker user that a folder lacks')
+    .argument('<dir>', 'the folder')
+    .addOption(configOption())
+    .action(async (dir: string, { config }: { config: string }) => {
+      await (await import('./broker')).writePasswords(config, dir);
+    });
+  broker
+    .command('accounts')
+    .description("make the accounts for the broker's configuration to include")
+    .addOption(configOption())
+    .requiredOption('--passwords <dir>', 'the folder of `broker passwords`')
+    .requiredOption('--out <file>', 'where to write them; the file holds the passwords')
+    .action(async (flags: { config: string; passwords: string; out: string }) => {
+      await (await import('./broker')).writeAccounts(flags.config, flags.passwords, flags.out);
+    });
+  broker
+    .command('durables')
+    .description('create the consumers that the settings declare, on the broker at NATS_URL')
+    .addOption(configOption())
+    .action(async ({ config }: { config: string }) => {
+      await (await import('./broker')).declareDurables(config);
+    });
+}

@@ -1,0 +1,10 @@
+import { brokerAccessFrom, type Bus } from '@countersign/bus';
+import { OPERATOR, withBus } from '@countersign/bus/maintenance';
+
+/** Does `work` on the broker that the NATS_ variables name. */
+export function asOperator<T>(
+  work: (bus: Bus) => Promise<T>,
+  options?: { mayBeEmpty: boolean },
+): Promise<T> {
+  return withBus(brokerAccessFrom(process.env, OPERATOR), work, options);
+}

@@ -1,0 +1,59 @@
+import { Retention, type Target, type Verdict } from '@countersign/bus/maintenance';
+import { durationMs, ID_PATTERN, isDuration } from '@countersign/contracts';
+import { EXIT, UsageError } from '../exit';
+import { asOperator } from './operator';
+
+export interface RetentionFlags {
+  olderThan?: string;
+  namespace?: string;
+  review?: string[];
+  run?: string[];
+  dryRun?: boolean;
+}
+
+export async function retain(flags: RetentionFlags): Promise<void> {
+  const { olderThan, namespace, review = [], run = [], dryRun } = flags;
+  const targets = [
+    ...review.map((name) => targetOf('review', name)),
+    ...run.map((name) => targetOf('run', name)),
+  ];
+  if (olderThan === undefined && targets.length === 0) {
+    throw new UsageError('Say what to remove: --older-than AGE, --review NS/ID or --run NS/ID.');
+  }
+  if (namespace !== undefined && !ID_PATTERN.test(namespace)) {
+    throw new UsageError('A namespace has only letters, digits, "_" and "-".');
+  }
+  const cutoff = olderThan === undefined ? undefined : cutoffOf(olderThan);
+  const removed = dryRun ? 'would remove' : 'removed';
+  const counts = { removed: 0, kept: 0 };
+  async function report(verdicts: AsyncIterable<Verdict>): Promise<void> {
+    for await (const { topic, namespace, id, keptBecause } of verdicts) {
+      counts[keptBecause ? 'kept' : 'removed']++;
+      const name = `${topic} ${namespace}/${id}`;
+      console.log(keptBecause ? `kept ${name}: ${keptBecause}` : `${removed} ${name}`);
+    }
+  }
+
+  await asOperator(async (bus) => {
+    const retention = await Retention.begin(bus, { dryRun });
+    if (cutoff) await report(retention.removeClosedBefore(cutoff, namespace));
+    for (const target of targets) await report(retention.remove(target));
+  });
+  console.log(`In all: ${removed} ${counts.removed}, kept ${counts.kept}`);
+  // By age, what stays is taken next time. By id, somebody is waiting to hear that it is gone.
+  if (!cutoff && counts.kept > 0) process.exitCode = EXIT.notReleased;
+}
+
+/** Elsewhere a bare number is seconds. Here `90` would erase what `90d` was meant to keep. */
+function cutoffOf(age: string): Date {
+  if (isDuration(age) && /[a-z]$/.test(age)) return new Date(Date.now() - durationMs(age));
+  throw new UsageError('--older-than needs a unit, as in 12h or 90d; m is minutes.');
+}
+
+function targetOf(topic: Target['topic'], name: string): Target {
+  const [namespace = '', id = '', ...more] = name.split('/');
+  if (ID_PATTERN.test(namespace) && ID_PATTERN.test(id) && more.length === 0) {
+    return { topic, namespace, id };
+  }
+  throw new UsageError(`--${topic} takes NAMESPACE/ID, such as default/refund-1042.`);
+}
