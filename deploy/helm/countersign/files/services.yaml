@@ -5,9 +5,8 @@
 review-gate:
   sections: [policies]
   keys: { receipt: receipt.pem, session: session.key }
-  paths:
-    [/v1, /auth, /.well-known/jwks.json, /assets, /reviews, /runs, /audit, /deliveries, /insights]
-  exactPaths: [/, /favicon.svg]
+  paths: [/v1, /auth, /schemas, /assets, /reviews, /runs, /audit, /deliveries, /insights]
+  exactPaths: [/, /favicon.svg, /.well-known/jwks.json, /openapi.json, /asyncapi.json]
 orchestrator:
   sections: [models, tools]
   keys: { session: session.key }

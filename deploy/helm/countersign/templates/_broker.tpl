@@ -3,6 +3,11 @@
 {{- div (mul (trimSuffix "Gi" .Values.broker.bundled.storage.size) 1073741824 9) 10 -}}
 {{- end -}}
 
+{{- define "countersign.streamReplicas" -}}
+{{- $broker := .Values.broker -}}
+{{- $broker.streamReplicas | default (ternary (min 3 $broker.bundled.replicas) 3 (empty $broker.url)) -}}
+{{- end -}}
+
 {{- define "countersign.brokerUrl" -}}
 {{- $scheme := ternary "tls" "nats" (not (empty .Values.broker.bundled.tlsSecretName)) -}}
 {{- $host := printf "%s.%s.svc" (include "countersign.name" (list . "broker")) .Release.Namespace -}}
@@ -21,7 +26,7 @@
 - name: NATS_URL
   value: {{ include "countersign.brokerUrl" $ | quote }}
 - name: NATS_REPLICAS
-  value: {{ $broker.streamReplicas | default (ternary (min 3 $broker.bundled.replicas) 3 (empty $broker.url)) | quote }}
+  value: {{ include "countersign.streamReplicas" $ | quote }}
 {{- if eq $broker.credentials.type "password" }}
 - name: NATS_USER
   value: {{ $user }}

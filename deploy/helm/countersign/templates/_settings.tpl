@@ -19,6 +19,10 @@ http://localhost:8080
 {{- range omit $services $name -}}
 {{- range .sections }}{{ $_ := unset $settings . }}{{ end -}}
 {{- end -}}
+{{- $_ := unset $settings "broker" -}}
+{{- if and $settings.oidc (ne $name "review-gate") -}}
+{{- $_ := unset $settings.oidc "clientSecret" -}}
+{{- end -}}
 {{- $keys := dict -}}
 {{- range $key, $file := (get $services $name).keys -}}
 {{- $_ := set $keys $key (print "/run/countersign/keys/" $file) -}}
@@ -31,16 +35,17 @@ http://localhost:8080
 {{- $_ := set $settings "keys" $keys -}}
 {{- $_ := set $settings "publicUrl" (include "countersign.publicUrl" $) -}}
 {{- if not $.Values.broker.url -}}
-{{- $limits := dict "storeBytes" (include "countersign.storeBytes" $ | int64) -}}
+{{- /* The broker counts every copy of a stream towards the use that it reports. */ -}}
+{{- $limits := dict "storeBytes" (mul (include "countersign.storeBytes" $) (include "countersign.streamReplicas" $)) -}}
 {{- $_ := merge $settings (dict "limits" $limits) -}}
 {{- end -}}
 {{- toYaml $settings -}}
 {{- end -}}
 
-{{/* The names of the ${VARIABLES} in a text, as a JSON list. */}}
+{{/* The names of the ${VARIABLES} in a text, as a JSON list. $${ is an escape. */}}
 {{- define "countersign.variablesIn" -}}
 {{- $names := list -}}
-{{- range regexFindAll "\\$\\{[A-Za-z_][A-Za-z0-9_]*\\}" . -1 -}}
+{{- range regexFindAll "\\$\\{[A-Za-z_]\\w*\\}" (replace "$${" "" .) -1 -}}
 {{- $names = append $names (trimAll "${}" .) -}}
 {{- end -}}
 {{- $names | uniq | sortAlpha | toJson -}}

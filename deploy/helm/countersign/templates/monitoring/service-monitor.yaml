@@ -14,6 +14,8 @@ spec:
   endpoints:
     - port: http
       interval: {{ .interval }}
+      # A metric's `namespace` is that of its reviews, not the pod's.
+      honorLabels: true
       # The alerts and the dashboard know a service by its job and an install by `install`.
       relabelings:
         - sourceLabels: [__meta_kubernetes_service_label_app_kubernetes_io_component]

@@ -40,6 +40,9 @@ spec:
         - --namespace={{ .Release.Namespace }}
         - --service-account=/var/run/secrets/kubernetes.io/serviceaccount
         {{- (include "countersign.generated" . | fromYaml).args | toYaml | nindent 8 }}
+      env:
+        - name: NODE_EXTRA_CA_CERTS
+          value: /var/run/secrets/kubernetes.io/serviceaccount/ca.crt
       resources:
         {{- toYaml .Values.maintenance.resources | nindent 8 }}
       {{- if not .Values.broker.url }}
