@@ -3,6 +3,7 @@ export * from './broker';
 export * from './client';
 export * from './program';
 export * from './replica';
+export * from './reviewing';
 export * from './runs';
 export * from './scripted-model';
 export * from './scripted-tools';

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { registerAsk } from './ask/command';
 import { registerAudit } from './audit/command';
 import { registerBroker } from './broker/command';
 import { registerChannels } from './channels/command';
@@ -7,6 +8,7 @@ import { registerDev } from './dev/command';
 import { registerKeygen } from './keygen/command';
 import { registerKubernetesSecrets } from './kubernetes/command';
 import { registerMaintenance } from './maintenance/command';
+import { registerReview } from './review/command';
 import { registerRun } from './run/command';
 import { registerServe } from './serve/command';
 import { registerValidate } from './validate/command';
@@ -18,6 +20,8 @@ export const COMMANDS: ((program: Command) => void)[] = [
   registerChannels,
   registerDeliveries,
   registerRun,
+  registerAsk,
+  registerReview,
   registerValidate,
   registerKeygen,
   registerAudit,

@@ -19,7 +19,8 @@ export function paint(
   text: string,
   stream: NodeJS.WritableStream = process.stdout,
 ): string {
-  return styleText(style, text, { stream });
+  // One at a time: given a list, Node 20 colours whatever the stream is.
+  return [style].flat().reduce((painted, one) => styleText(one, painted, { stream }), text);
 }
 
 const STATUS_STYLES = new Map<string, Style>([

@@ -1,0 +1,93 @@
+import type { HistoryItem } from '@countersign/contracts';
+import type { ReviewState } from '@countersign/sdk';
+import { structuredPatch } from 'diff';
+import { harmless, harmlessLine, paint, statusStyle, type Style } from '../terminal';
+
+const DIFF_TIMEOUT_MS = 3000;
+const CHANGE_STYLES: Record<string, Style> = { '+': 'green', '-': 'red' };
+
+/** A value as a person reads and edits it: text as it is, anything else as indented JSON. */
+export function textOf(value: unknown): string {
+  return typeof value === 'string' ? value : JSON.stringify(value, null, 2);
+}
+
+/** Every line gets a bar, so that nothing in the text can pose as our own heading or prompt. */
+function quoted(heading: string, value: unknown): string {
+  const bar = paint('dim', '│ ');
+  const lines = harmless(textOf(value)).split(/\r?\n/);
+  return [paint('bold', heading), ...lines.map((line) => bar + line)].join('\n');
+}
+
+function factsOf(review: ReviewState): string[] {
+  const { run, claim, quorum, onBehalfOf } = review;
+  const facts = {
+    From: review.requestedBy + (onBehalfOf ? `, on behalf of ${onBehalfOf}` : ''),
+    Opened: review.openedAt,
+    Deadline: review.deadline,
+    Risk: review.riskLevel,
+    Run: run && `${run.pipeline} (${run.id}), attempt ${run.attempt} of ${run.maxAttempts}`,
+    Approvals: quorum > 1 && `${review.approvals} of ${quorum}`,
+    Claimed: claim && `by ${claim.by} until ${claim.until}`,
+    Labels: Object.entries(review.labels)
+      .map(([key, value]) => `${key}=${value}`)
+      .join(', '),
+    Passed: review.checks?.join('; '),
+    Why: review.referral?.detail,
+  };
+  return Object.entries(facts).flatMap(([name, value]) =>
+    value ? `${paint('dim', name.padEnd(10))}${harmlessLine(value)}` : [],
+  );
+}
+
+function remarkOf({ by, event, action, text }: HistoryItem): string[] {
+  return text || action
+    ? [quoted(harmlessLine(`${by ?? 'Countersign'}: ${action ?? event}`), text ?? '')]
+    : [];
+}
+
+/** The whole review. The content and the question come last, where the eye is when it stops. */
+export function showReview(review: ReviewState, previous?: ReviewState): string {
+  const { namespace, id, label, context, content, run } = review;
+  const title = `${paint(['bold', 'cyan'], harmlessLine(label))}  ${namespace}/${id}`;
+  const feedback = previous?.decision?.reason;
+  return [
+    [title, ...factsOf(review)].join('\n'),
+    context !== undefined && quoted('Context', context),
+    feedback && quoted('The attempt before was rejected', feedback),
+    ...review.history.flatMap(remarkOf),
+    content !== undefined && quoted(review.kind === 'tool_call' ? 'Arguments' : 'Content', content),
+    review.prompt && quoted('Question', review.prompt),
+    run &&
+      run.attempt >= run.maxAttempts &&
+      review.kind === 'output' &&
+      paint('yellow', 'This is the last attempt: a rejection fails the task.'),
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+/** Where a review stands after a vote, ours or somebody else's. */
+export function showStanding({ status, decision, approvals, quorum }: ReviewState): string {
+  if (!decision) return `Recorded: ${approvals} of ${quorum} approvals.`;
+  const { id, type } = decision.by;
+  return `${paint(statusStyle(status), status)} by ${harmlessLine(id ?? type)}`;
+}
+
+/** The changed lines with a little context, or all of the new text if they are too many to find. */
+export function showDifference(before: string, after: string): string {
+  const patch = structuredPatch('', '', before, after, '', '', {
+    context: 2,
+    timeout: DIFF_TIMEOUT_MS,
+  });
+  if (!patch) return quoted('Your version', after);
+  return patch.hunks
+    .flatMap(({ newStart, lines }) => [
+      paint('dim', `Line ${newStart}`),
+      ...lines
+        .filter((line) => !line.startsWith('\\'))
+        .map((line) =>
+          paint(CHANGE_STYLES[line.charAt(0)] ?? 'dim', harmless(line.replace(/\r$/, ''))),
+        ),
+    ])
+    .join('\n');
+}
