@@ -65,6 +65,8 @@ async function writeTypes() {
     input: Object.fromEntries(entries.map((entry) => [entry.out, entry.in])),
     external: (id) => !/^([./]|src\/|@countersign\/)/.test(id),
     treeshake: { moduleSideEffects: false },
+    // Parts of the contracts, such as their base classes, are meant to have no public name.
+    onwarn: (warning, warn) => warning.message.includes('private shared type') || warn(warning),
     plugins: [dts({ tsconfig: 'tsconfig.build.json' })],
   });
   for (const extension of ['d.mts', 'd.cts']) {

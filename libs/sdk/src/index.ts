@@ -1,7 +1,9 @@
 export type {
   CancelRequest,
+  Decider,
   DeciderType,
   Duration,
+  JsonValue,
   ProblemDetails,
   ReceiptClaims,
   ReceiptKeySet,

@@ -116,7 +116,8 @@ export class NatsCountersign implements ReviewClient {
         const { refusal } = notices;
         const review = await this.#find<Content>(key, signal);
         if (review) {
-          this.#checkOwn(review, requestDigest);
+          const isSame = !requestDigest || review.requestDigest === requestDigest;
+          if (review.requestedBy !== this.#requester || !isSame) throw idTaken(key);
           if (review.status !== 'pending') return await this.#outcomeOf(review, signal);
         } else if (refusal) {
           throw errorOfProblem(refusal);
@@ -148,16 +149,10 @@ export class NatsCountersign implements ReviewClient {
         Infinity,
       );
     } catch (error) {
-      if (error instanceof CountersignError && error.status === 404) return undefined;
-      throw error;
+      if (!(error instanceof CountersignError)) throw error;
+      if (error.status === 404) return undefined;
+      throw error.code === 'not_addressed' ? idTaken({ namespace, id }) : error;
     }
-  }
-
-  /** Somebody else in the namespace, or another request of ours, may have taken the id first. */
-  #checkOwn(review: ReviewState, requestDigest = review.requestDigest): void {
-    if (review.requestedBy === this.#requester && review.requestDigest === requestDigest) return;
-    const message = `The id of ${review.namespace}/${review.id} belongs to another request.`;
-    throw new CountersignError('id_taken', message, { status: 409 });
   }
 
   async #outcomeOf<Content>(
@@ -212,4 +207,10 @@ export class NatsCountersign implements ReviewClient {
       `Review ${namespace}/${id} holds more than 256 KiB, which is read over HTTP. Give the client the \`http\` option.`,
     );
   }
+}
+
+/** Somebody else in the namespace, or another request of ours, took the id first. */
+function idTaken({ namespace, id }: Key): CountersignError {
+  const message = `The id of ${namespace}/${id} belongs to another request.`;
+  return new CountersignError('id_taken', message, { status: 409 });
 }

@@ -6,7 +6,7 @@ export interface CountersignModuleOptions extends Omit<NatsOptions, 'connection'
   nats: ConnectionOptions;
   /**
    * The JetStream consumer that remembers which events this service has handled. Its replicas share
-   * it. By default `client-NAMESPACE-REQUESTER`.
+   * it. By default `client-REQUESTER`. Refusals have their own, with `-refused` added.
    */
   durable?: string;
   /** Set to false where the operator declares the consumers, and a client may only read them. */

@@ -53,7 +53,7 @@ export class CountersignTransport extends Server implements CustomTransportStrat
   /** Only what has a handler is read, so that the rest waits for a release that handles it. */
   #sources(): Source[] {
     const { namespace = DEFAULT_NAMESPACE, requester } = this.#options;
-    const { durable = `client-${namespace}-${requester}` } = this.#options;
+    const { durable = `client-${requester}` } = this.#options;
     const patterns = [...this.messageHandlers.keys()];
     const sources: Source[] = [];
     if (patterns.some((pattern) => pattern.startsWith(reviewDecided()))) {
@@ -69,7 +69,7 @@ export class CountersignTransport extends Server implements CustomTransportStrat
       const subject = subjects.refused(namespace, requester);
       sources.push({
         stream: STREAMS.refusals,
-        durable,
+        durable: `${durable}-refused`,
         subject,
         handle: (message) => this.#refused(message),
       });

@@ -1,15 +1,17 @@
 import { createInterface, type Interface } from 'node:readline';
+import { Readable } from 'node:stream';
 import { markHidden } from '@countersign/contracts/hidden-characters';
 import { abortable } from '../http/retry';
 import type { ReviewState } from '../reviews';
 import { Review, type Verdict } from './review';
 import type { ReviewHandler, ReviewTurn } from './review-handler';
 
+/** Node's streams fit these types, which spare the SDK's users from needing @types/node. */
 export interface ConsoleOptions {
   /** Standard input by default. */
-  input?: NodeJS.ReadableStream;
+  input?: AsyncIterable<string | Uint8Array>;
   /** Standard error by default, which leaves standard output to the program. */
-  output?: NodeJS.WritableStream;
+  output?: { write(text: string): unknown };
 }
 
 /**
@@ -154,7 +156,8 @@ class Terminal {
   }
 
   #open(): Interface {
-    const { input = process.stdin } = this.#options;
+    const { input: given = process.stdin } = this.#options;
+    const input = given instanceof Readable ? given : Readable.from(given);
     return createInterface({ input, terminal: false, crlfDelay: Infinity })
       .on('line', (line) => {
         this.#typed.push(line);
