@@ -13,7 +13,7 @@ const moduleNameMapper = Object.fromEntries(
 const ESM_ONLY = ['jose', 'openid-client', 'oauth4webapi', 'p-limit', 'yocto-queue'];
 
 /** These suites need more than Node, or minutes of both cores, so each has its own command. */
-const APART = ['browser', 'deploy', 'faults'];
+const APART = ['browser', 'deploy', 'faults', 'shell'];
 const suite = process.env.SUITE;
 
 export default {
