@@ -71,14 +71,14 @@ export interface AgentTool<Input = unknown> extends Omit<AgentFunction, 'worker'
   run: Callback<[input: Input, call: Call], unknown>;
 }
 
-export interface ModelAgentOptions extends Omit<
+export interface ModelAgentOptions<Output> extends Omit<
   PipelineAgent,
   'guardrails' | 'tools' | 'functions'
 > {
   name: string;
   /** Names of tools from the settings, and functions of yours. */
   tools?: (string | AgentTool)[];
-  guardrails?: Guardrail[];
+  guardrails?: Guardrail<NoInfer<Output>>[];
   run?: undefined;
 }
 
@@ -91,7 +91,7 @@ export interface FunctionAgentOptions<Output> {
 
 /** Does tasks: with a model from the settings, or as a function of yours. */
 export class Agent<Output = unknown> {
-  constructor(readonly options: ModelAgentOptions | FunctionAgentOptions<Output>) {}
+  constructor(readonly options: ModelAgentOptions<Output> | FunctionAgentOptions<Output>) {}
 }
 
 /** A task, or its name. */
@@ -116,7 +116,7 @@ type PlainFields = Pick<
 /** A task has exactly one of `run`, `agent`, `tool`, `worker` and `ask`. */
 export interface TaskOptions<Output> extends PlainFields {
   run?: Callback<[job: TaskJob], Output>;
-  agent?: Agent<Output>;
+  agent?: Agent<Output> | Agent;
   ask?: Omit<Ask, 'schema' | 'fallback'> & { schema?: object; fallback?: NoInfer<Output> };
   input?: unknown;
   variables?: Record<string, unknown>;
