@@ -4,7 +4,10 @@ import { freePort, scratchDir } from './basics';
 
 /** A throwaway broker that keeps its address and its data when it is killed and started again. */
 export interface TestBroker {
+  /** One address, or several with commas between. */
   url: string;
+  /** What else the services must be told of it. */
+  env?: Record<string, string>;
   kill(): Promise<void>;
   start(): Promise<void>;
   /** Ends it, and removes its data. */

@@ -1,6 +1,7 @@
 export * from './basics';
 export * from './broker';
 export * from './client';
+export * from './cluster';
 export * from './program';
 export * from './replica';
 export * from './reviewing';

@@ -50,7 +50,7 @@ export class Stack {
     this.cleanUps.push(() => rmSync(this.dir, { recursive: true, force: true }));
     this.broker = broker && 'url' in broker ? broker : await startBroker(broker);
     this.cleanUps.push(() => this.broker.stop());
-    this.env = { NATS_URL: this.broker.url, ...env };
+    this.env = { NATS_URL: this.broker.url, ...this.broker.env, ...env };
 
     for (const name of ['receipt.pem', 'audit.pem']) {
       const { privateKey } = generateKeyPairSync('ed25519');
@@ -127,7 +127,11 @@ export class Stack {
 
   /** A stock client, closed with the stack. */
   async nats(): Promise<NatsConnection> {
-    const options = { servers: this.broker.url, maxReconnectAttempts: -1, reconnectTimeWait: 100 };
+    const options = {
+      servers: this.broker.url.split(','),
+      maxReconnectAttempts: -1,
+      reconnectTimeWait: 100,
+    };
     const connection = await connect(options);
     this.cleanUps.push(() => connection.close());
     return connection;
