@@ -10,6 +10,7 @@ import type { FrontDoor } from './front-door';
 import { ProblemFilter, sendProblem } from './problem.filter';
 
 const DEFAULT_REQUESTS_PER_MINUTE = 600_000;
+const SIGNED_BODY_BYTES = 1024 * 1024;
 
 export function adapterBehind(door: FrontDoor): FastifyAdapter {
   return new FastifyAdapter({
@@ -36,6 +37,11 @@ export function configureHttp(app: NestFastifyApplication): void {
     if (config.isPublic) return;
     request.caller = await authenticator.authenticate(request);
     await admit(request.caller.id);
+  });
+
+  // Its signature can only be checked once it is read, so anybody can make us hold such a body.
+  fastify.addHook('onRoute', (route) => {
+    if (route.config?.isPublic && route.config.rawBody) route.bodyLimit = SIGNED_BODY_BYTES;
   });
 
   // Whatever type it claims, as `curl -d` calls its JSON a form.
