@@ -3,11 +3,10 @@ import {
   ChannelTestRequest,
   ChannelTestResult,
   Problem,
-  Settings,
   suggest,
   type Caller,
 } from '@countersign/contracts';
-import { CurrentCaller, Operation } from '@countersign/platform';
+import { CurrentCaller, Directory, Operation } from '@countersign/platform';
 import { Body, Controller, Get, HttpCode, Param, Post } from '@nestjs/common';
 import { OPERATORS, reachOf, READERS } from '../access';
 import type { Courier } from '../deliveries/courier';
@@ -20,7 +19,7 @@ import { Channels } from './channels';
 export class ChannelsController {
   constructor(
     private readonly channels: Channels,
-    private readonly settings: Settings,
+    private readonly people: Directory,
   ) {}
 
   @Get()
@@ -58,7 +57,7 @@ export class ChannelsController {
     const refuse = (message: string) =>
       Problem.of('unprocessable', 'invalid', [{ path: ['to'], message }]);
     if (channel.type !== 'mail') throw refuse(`has no meaning for a ${channel.type} channel`);
-    if (!this.settings.principals?.some(({ id }) => id === to)) throw refuse('names no principal');
+    if (!this.people.byId(to)) throw refuse('names no principal');
   }
 
   private within(reach: Namespaces): Courier[] {

@@ -8,7 +8,7 @@ import {
   type ChannelStatus,
   type ChannelType,
 } from '@countersign/contracts';
-import { Metrics, Runtime, type Sample } from '@countersign/platform';
+import { Directory, Metrics, Runtime, type Sample } from '@countersign/platform';
 import { Injectable, type BeforeApplicationShutdown, type OnModuleInit } from '@nestjs/common';
 import { Counter } from 'prom-client';
 import { Courier, type CourierNeeds } from '../deliveries/courier';
@@ -16,7 +16,6 @@ import { DeliveryStore, type Namespaces } from '../deliveries/delivery-store';
 import { Gate } from '../gate';
 import { MailSender } from '../mail/mail-sender';
 import { noticeOf } from '../routing/notice';
-import { People } from '../routing/people';
 import { SlackSender } from '../slack/slack-sender';
 import { TeamsSender } from '../teams/teams-sender';
 import { WebhookSender } from '../webhook/webhook-sender';
@@ -58,10 +57,10 @@ export class Channels implements OnModuleInit, BeforeApplicationShutdown {
     private readonly store: DeliveryStore,
     settings: Settings,
     { publicUrl }: Runtime,
+    people: Directory,
     gate: Gate,
     metrics: Metrics,
   ) {
-    const people = new People(settings.principals);
     const needs = { gate, store, people, count: this.measure(metrics) };
     this.couriers = (settings.channels ?? [])
       .map(channelOf)

@@ -1,12 +1,12 @@
 import type { DeliveryRecord, Key, Review } from '@countersign/contracts';
+import type { Directory } from '@countersign/platform';
 import { reviewMessage, runMessage, type Form, type Message } from '../messages/message';
 import type { ReviewNotice, RunNotice } from '../routing/notice';
-import type { People } from '../routing/people';
 
 /** What every sender knows of the installation. */
 export interface Site {
   publicUrl: string;
-  people: People;
+  people: Directory;
 }
 
 /** A notice, with the review as it stands now. */

@@ -6,14 +6,14 @@ import {
   type Key,
   type Review,
 } from '@countersign/contracts';
+import type { Directory } from '@countersign/platform';
 import { Logger } from '@nestjs/common';
 import { SpanKind } from '@opentelemetry/api';
 import type { Channel } from '../channels/channel';
 import type { Attempt, Letter, Sender } from '../channels/sender';
 import type { Gate } from '../gate';
 import type { Notice } from '../routing/notice';
-import type { People } from '../routing/people';
-import { listensFor, needsReview, wants } from '../routing/routing';
+import { listensFor, mayUpdate, needsReview, wants } from '../routing/routing';
 import { afterAttempt, deliveryKey, dismissed } from './delivery';
 import type { DeliveryStore } from './delivery-store';
 import { DeliveryFailure } from './failure';
@@ -21,7 +21,7 @@ import { DeliveryFailure } from './failure';
 export interface CourierNeeds {
   gate: Gate;
   store: DeliveryStore;
-  people: People;
+  people: Directory;
   /** Told of every attempt. */
   count: (record: DeliveryRecord) => void;
 }
@@ -108,9 +108,9 @@ export class Courier {
   }
 
   /** A message that has been posted is kept true, whichever events the channel asks for. */
-  private async updates({ event, envelope }: Notice): Promise<boolean> {
-    if (event !== 'voted' && event !== 'decided') return false;
-    return (await this.sender.isShowing?.(envelope.data)) ?? false;
+  private async updates(notice: Notice): Promise<boolean> {
+    if (!mayUpdate(this.channel, notice)) return false;
+    return (await this.sender.isShowing?.(notice.envelope.data)) ?? false;
   }
 
   private async review(key: Key, signal: AbortSignal): Promise<Review> {

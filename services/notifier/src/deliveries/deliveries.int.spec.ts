@@ -1,9 +1,4 @@
-import {
-  eventually,
-  eventuallyPasses,
-  useStack,
-  WebhookReceiver,
-} from '@countersign/testing';
+import { eventually, eventuallyPasses, useStack, WebhookReceiver } from '@countersign/testing';
 import { startHangingMailServer, startMailServer } from '../mail/mail.fixture';
 import { actions, only, QUICK_RETRY, SERVICES } from '../notifier.fixture';
 import { cardText, startTeams } from '../teams/teams.fixture';

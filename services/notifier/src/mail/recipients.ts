@@ -1,8 +1,9 @@
+import type { Directory } from '@countersign/platform';
 import type { Channel } from '../channels/channel';
 import type { Letter } from '../channels/sender';
 import { DeliveryFailure } from '../deliveries/failure';
 import { audienceOf } from '../routing/notice';
-import { hasVoted, type People } from '../routing/people';
+import { hasVoted, isWithin, reviewersOf } from '../routing/people';
 
 export interface Recipient {
   /** How a failure names them, since no address is stored. */
@@ -14,17 +15,16 @@ export interface Recipient {
 export function recipientsOf(
   channel: Channel<'mail'>,
   letter: Letter,
-  people: People,
+  people: Directory,
 ): Recipient[] {
   if (channel.to) return fixedRecipients(channel.to);
   if (letter.event === 'run_failed')
     return withAddresses([letter.envelope.data.requestedBy], people);
 
   const { review } = letter;
-  const reviewers = people
-    .reviewersOf(review, audienceOf(letter, review))
+  const reviewers = reviewersOf(people, review, audienceOf(letter, review))
     .map(({ id }) => id)
-    .filter((id) => people.isWithin(id, channel.reviewers ?? []));
+    .filter((id) => isWithin(people, id, channel.reviewers ?? []));
   // Checked before voters are left out: having nobody left to remind is no failure.
   return withAddresses(reviewers, people).filter(
     ({ name }) => review.decision !== undefined || !hasVoted(review, name),
@@ -35,9 +35,9 @@ export function fixedRecipients(to: readonly string[]): Recipient[] {
   return to.map((address, index) => ({ name: `to[${index}]`, address }));
 }
 
-export function withAddresses(ids: readonly string[], people: People): Recipient[] {
+export function withAddresses(ids: readonly string[], people: Directory): Recipient[] {
   const recipients = ids.flatMap((name) => {
-    const address = people.get(name)?.email;
+    const address = people.byId(name)?.email;
     return address ? [{ name, address }] : [];
   });
   if (recipients.length > 0) return recipients;

@@ -27,8 +27,12 @@ export function excerpt(source: string, bytes: number): Excerpt {
 }
 
 /** A name on one line, so that it cannot pose as a header or as a line of ours. */
+export function lineExcerpt(source: string, bytes: number): Excerpt {
+  return excerpt(source.replace(/\r?\n/g, ' ↵ ').replaceAll('\t', ' '), bytes);
+}
+
 export function line(source: string, bytes = 200): string {
-  return excerpt(source.replace(/\r?\n/g, ' ↵ ').replaceAll('\t', ' '), bytes).text;
+  return lineExcerpt(source, bytes).text;
 }
 
 /** A JSON value as a person reads and edits it. */

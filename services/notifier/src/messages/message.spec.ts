@@ -21,6 +21,7 @@ test('by default a message has the question and a link, and no content, backgrou
 
 test.each([
   ['long content', { content: 'x'.repeat(601) }],
+  ['a long name', { name: '返'.repeat(101) }],
   ['a long question', { prompt: 'x'.repeat(151) }],
   ['content that its marks make too long', { content: '\u200B'.repeat(100) }],
   [

@@ -1,7 +1,7 @@
 /** What a notice says to people, before Slack, Teams or mail give it their form. */
 import type { Decider, Decision, Key, Review, RunFailed } from '@countersign/contracts';
 import type { ReviewNotice } from '../routing/notice';
-import { displayText, excerpt, line, type Excerpt } from './excerpt';
+import { displayText, excerpt, line, lineExcerpt, type Excerpt } from './excerpt';
 
 /** Every string here may hold somebody's text, so a channel must never read markup in one. */
 export interface Message {
@@ -11,7 +11,7 @@ export interface Message {
   /** What the reader should know before acting. */
   note?: string;
   link: { text: string; url: string };
-  /** The question and the content are both there, uncut. */
+  /** The name, the question and the content are all there, uncut. */
   isWhole: boolean;
 }
 
@@ -31,6 +31,7 @@ export function linkTo(publicUrl: string, page: 'reviews' | 'runs', key: Key): s
   return `${publicUrl.replace(/\/+$/, '')}/${page}/${key.namespace}/${key.id}`;
 }
 
+const NAME_BYTES = 300;
 const ASKS = { output: 'Review needed', tool_call: 'Tool call to approve', input: 'Answer needed' };
 const NUDGES = { reminded: 'Reminder', escalated: 'Escalated', reassigned: 'Reassigned' };
 
@@ -46,7 +47,9 @@ export function reviewMessage(event: ReviewNotice['event'], review: Review, form
     return shown.isWhole;
   };
 
-  let isWhole = quote('Question', prompt, 1 / 4) && form.content;
+  // For a tool call, the name is the tool that would run.
+  const name = lineExcerpt(review.name, NAME_BYTES);
+  let isWhole = quote('Question', prompt, 1 / 4) && name.isWhole && form.content;
   if (form.content) {
     const { title, value, isTooLarge } = subjectOf(review);
     isWhole = quote(title, value, 1) && isWhole && !isTooLarge;
@@ -56,7 +59,7 @@ export function reviewMessage(event: ReviewNotice['event'], review: Review, form
 
   const lead = decision ? outcomeOf(decision, review) : (nudgeOf(event) ?? ASKS[review.kind]);
   return {
-    headline: `${lead}: ${line(review.name)}`,
+    headline: `${lead}: ${name.text}`,
     facts: factsOf(review),
     quotes,
     note: isWhole || (decision && !form.content) ? undefined : noteOn(review, form),

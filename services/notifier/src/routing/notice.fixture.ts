@@ -1,25 +1,33 @@
 import type { ChannelSettings, Review } from '@countersign/contracts';
+import { Directory } from '@countersign/platform';
 import { channelOf } from '../channels/channel';
-import { People } from './people';
 
 export const PUBLIC_URL = 'https://reviews.example.com';
 export const DIGEST = `sha256:${'a'.repeat(64)}`;
 const at = '2026-01-31T09:00:00.000Z';
 
 const reviewer = { roles: { default: ['reviewer' as const] } };
-export const people = new People([
-  { id: 'billing', email: 'billing@example.com', roles: { default: ['requester', 'reviewer'] } },
-  { id: 'legal-1', email: 'legal-1@example.com', groups: ['legal'], ...reviewer },
-  { id: 'legal-2', email: 'legal-2@example.com', groups: ['legal'], ...reviewer },
-  { id: 'lead-1', email: 'lead-1@example.com', groups: ['leads'], ...reviewer },
-  { id: 'no-mail', ...reviewer },
-  {
-    id: 'elsewhere',
-    email: 'elsewhere@example.com',
-    groups: ['legal'],
-    roles: { other: ['reviewer'] },
+export const people = new Directory({
+  principals: [
+    { id: 'billing', email: 'billing@example.com', roles: { default: ['requester', 'reviewer'] } },
+    { id: 'legal-1', email: 'legal-1@example.com', groups: ['legal'], ...reviewer },
+    { id: 'legal-2', email: 'legal-2@example.com', groups: ['legal'], ...reviewer },
+    // A reviewer through the roles of the group alone.
+    { id: 'lead-1', email: 'lead-1@example.com', groups: ['leads'] },
+    { id: 'no-mail', ...reviewer },
+    {
+      id: 'elsewhere',
+      email: 'elsewhere@example.com',
+      groups: ['legal'],
+      roles: { other: ['reviewer'] },
+    },
+  ],
+  oidc: {
+    issuer: 'https://id.example.com',
+    audience: 'countersign',
+    roles: { leads: reviewer.roles },
   },
-]);
+});
 
 export const site = { publicUrl: PUBLIC_URL, people };
 
@@ -64,10 +72,10 @@ export function aDecision(fields: object = {}) {
 
 /** A notice about `review`, which it also carries. */
 export function aLetter(event: string, review = aReview(), data: object = {}): any {
-  const { namespace, id, name, labels, requestedBy, referral } = review;
+  const { namespace, id, name, labels, requestedBy, referral, decision = aDecision() } = review;
   const envelope = {
     id: 'e1',
-    data: { namespace, id, name, labels, requestedBy, referral, ...data },
+    data: { namespace, id, name, labels, requestedBy, referral, decision, ...data },
   };
   return { event, envelope, review };
 }

@@ -2,6 +2,7 @@ import type {
   CloudEvent,
   NoticeEvent,
   Review,
+  ReviewDecided,
   ReviewEscalated,
   ReviewEventData,
   ReviewOpened,
@@ -25,9 +26,12 @@ export interface RunNotice {
   sequence: number;
 }
 
-/** A rule, a hook or sampling has settled it, and `decided` follows at once. */
-export function opensSettled({ event, envelope }: Notice): boolean {
-  return event === 'opened' && !(envelope.data as ReviewOpened).referral;
+/** The opening or the outcome of a review that a rule, a hook or sampling settles. */
+export function asksNobody({ event, envelope }: Notice): boolean {
+  if (event === 'opened') return !(envelope.data as ReviewOpened).referral;
+  if (event !== 'decided') return false;
+  const { type } = (envelope.data as ReviewDecided).decision.by;
+  return type === 'rule' || type === 'preflight' || type === 'sampling';
 }
 
 /** The groups and principals whom it concerns. Empty means every reviewer in the namespace. */

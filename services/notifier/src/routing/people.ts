@@ -1,33 +1,28 @@
-import { hasRole, type PrincipalSettings, type Review } from '@countersign/contracts';
+import { hasRole, type Review } from '@countersign/contracts';
+import type { Directory, Principal } from '@countersign/platform';
 
-/** The principals of the settings, as far as notices need them. */
-export class People {
-  private readonly byId: Map<string, PrincipalSettings>;
+/** Whether `audience` takes in a group or a principal. An empty one takes in everybody. */
+export function isWithin(people: Directory, name: string, audience: readonly string[]): boolean {
+  const names = [name, ...(people.byId(name)?.groups ?? [])];
+  return audience.length === 0 || names.some((candidate) => audience.includes(candidate));
+}
 
-  constructor(private readonly principals: readonly PrincipalSettings[] = []) {
-    this.byId = new Map(principals.map((principal) => [principal.id, principal]));
-  }
-
-  get(id: string): PrincipalSettings | undefined {
-    return this.byId.get(id);
-  }
-
-  /** Whether `audience` takes in a group or a principal. An empty one takes in everybody. */
-  isWithin(name: string, audience: readonly string[]): boolean {
-    const names = [name, ...(this.get(name)?.groups ?? [])];
-    return audience.length === 0 || names.some((candidate) => audience.includes(candidate));
-  }
-
-  /** Those of the audience who may decide the review. */
-  reviewersOf(review: Review, audience: readonly string[]): PrincipalSettings[] {
-    return this.principals.filter(
-      ({ id, roles = {} }) =>
-        hasRole({ roles }, review.namespace, 'reviewer') &&
-        id !== review.requestedBy &&
-        id !== review.onBehalfOf &&
-        this.isWithin(id, audience),
-    );
-  }
+/** Those of the audience who may decide the review. */
+export function reviewersOf(
+  people: Directory,
+  review: Review,
+  audience: readonly string[],
+): Principal[] {
+  const addressed =
+    audience.length === 0
+      ? people.principals
+      : audience.flatMap((name) => people.addressedAs(name));
+  return [...new Set(addressed)].filter(
+    (principal) =>
+      hasRole(principal, review.namespace, 'reviewer') &&
+      principal.id !== review.requestedBy &&
+      principal.id !== review.onBehalfOf,
+  );
 }
 
 export function hasVoted(review: Review, id: string): boolean {

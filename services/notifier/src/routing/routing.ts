@@ -1,17 +1,24 @@
 import { ExpressionError, reviewConditions } from '@countersign/checks';
 import type { Review } from '@countersign/contracts';
+import type { Directory } from '@countersign/platform';
 import type { Channel } from '../channels/channel';
 import { DeliveryFailure } from '../deliveries/failure';
-import { audienceOf, opensSettled, type Notice, type ReviewNotice } from './notice';
-import type { People } from './people';
+import { asksNobody, audienceOf, type Notice, type ReviewNotice } from './notice';
+import { isWithin } from './people';
 
 /** The part of routing that the event alone decides. */
 export function listensFor(channel: Channel, notice: Notice): boolean {
   return (
     channel.events.some((event) => event === notice.event) &&
     serves(channel, notice.envelope.data.namespace) &&
-    !opensSettled(notice)
+    !(asksNobody(notice) && (notice.event === 'opened' || channel.type !== 'webhook'))
   );
+}
+
+/** Whether the notice changes what an earlier message of this channel, if there is one, shows. */
+export function mayUpdate(channel: Channel, notice: Notice): boolean {
+  const isChange = notice.event === 'voted' || notice.event === 'decided';
+  return isChange && serves(channel, notice.envelope.data.namespace) && !asksNobody(notice);
 }
 
 export function serves({ namespaces }: Channel, namespace: string): boolean {
@@ -28,14 +35,12 @@ export function wants(
   channel: Channel,
   notice: ReviewNotice,
   review: Review,
-  people: People,
+  people: Directory,
 ): boolean {
-  if (channel.type !== 'webhook') {
-    const isStale = notice.event !== 'opened' && notice.event !== 'decided' && !!review.decision;
-    if (isStale || !review.referral) return false;
-  }
+  const isStale = notice.event !== 'opened' && notice.event !== 'decided' && !!review.decision;
+  if (isStale && channel.type !== 'webhook') return false;
   const audience = audienceOf(notice, review);
-  if (channel.reviewers?.every((name) => !people.isWithin(name, audience))) return false;
+  if (channel.reviewers?.every((name) => !isWithin(people, name, audience))) return false;
   return channel.match === undefined || matches(channel.match, review);
 }
 

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { Bus, envelopeOf } from '@countersign/bus';
 import { Problem, subjects } from '@countersign/contracts';
+import { Metrics, type Sample } from '@countersign/platform';
 import {
   Injectable,
   type BeforeApplicationShutdown,
@@ -17,16 +18,28 @@ import { listenOverSocket } from './socket';
 @Injectable()
 export class SlackApps implements OnApplicationBootstrap, BeforeApplicationShutdown {
   private readonly senders: SlackSender[];
+  /** Whether each app token's connection is open. */
+  private readonly sockets = new Map<string, boolean>();
   private readonly closing = new AbortController();
 
   constructor(
     private readonly bus: Bus,
     private readonly interactions: SlackInteractions,
     channels: Channels,
+    metrics: Metrics,
   ) {
     this.senders = channels.couriers
       .map(({ sender }) => sender)
       .filter((sender) => sender instanceof SlackSender);
+    metrics.gauge(
+      'countersign_slack_socket_open',
+      'Whether Socket Mode is connected.',
+      ['channel'],
+      () =>
+        this.senders.flatMap(({ channel: { name, appToken } }): Sample[] =>
+          appToken ? [[{ channel: name }, Number(this.sockets.get(appToken) ?? false)]] : [],
+        ),
+    );
   }
 
   /** Slack hands each payload to any one of an app's connections, so each must know all its channels. */
@@ -39,7 +52,8 @@ export class SlackApps implements OnApplicationBootstrap, BeforeApplicationShutd
         const payload = readPayload(body);
         return payload && this.interactions.handle(app, payload);
       };
-      void listenOverSocket(channel, appToken, handle, this.closing.signal);
+      const onState = (isOpen: boolean) => this.sockets.set(appToken, isOpen);
+      void listenOverSocket(channel, appToken, { handle, onState }, this.closing.signal);
     }
   }
 

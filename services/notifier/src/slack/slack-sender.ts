@@ -4,7 +4,7 @@ import { Pacer } from '../channels/pacer';
 import type { Attempt, Letter, Sender, Site, Test } from '../channels/sender';
 import { nudgeOf, reviewMessage, runMessage, testMessage, type Form } from '../messages/message';
 import { audienceOf, type ReviewNotice } from '../routing/notice';
-import { hasVoted } from '../routing/people';
+import { hasVoted, reviewersOf } from '../routing/people';
 import { CONTENT_BYTES, offerFor, slackLine, slackMessage } from './blocks';
 import { SlackApi, type Place } from './slack-api';
 
@@ -74,8 +74,8 @@ export class SlackSender implements Sender {
   /** A review that is addressed to everybody pings nobody. */
   private mentionsFor(audience: string[], review: Review): string[] {
     if (audience.length === 0 || review.decision) return [];
-    return this.site.people
-      .reviewersOf(review, audience)
-      .flatMap(({ id, slack }) => (slack && !hasVoted(review, id) ? [slack] : []));
+    return reviewersOf(this.site.people, review, audience).flatMap(({ id, slack }) =>
+      slack && !hasVoted(review, id) ? [slack] : [],
+    );
   }
 }

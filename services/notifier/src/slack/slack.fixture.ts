@@ -79,6 +79,17 @@ export class FakeSlack {
     );
   }
 
+  /** Keeps the next such call waiting. Resolves when it has come, with the way to let it through. */
+  hold(method: string, channel: string): Promise<() => void> {
+    return new Promise((hasCome) => {
+      this.interfere = (called, args) => {
+        if (called !== method || args.channel !== channel) return undefined;
+        this.interfere = () => undefined;
+        return new Promise((pass) => hasCome(() => pass(undefined)));
+      };
+    });
+  }
+
   /** The payload of a click on the button with this label. */
   click(message: Posted, label: string, user: string) {
     const { action_id, value } = buttonsOf(message).find(({ text }) => text.text === label);

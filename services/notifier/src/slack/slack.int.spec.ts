@@ -228,7 +228,6 @@ describe('a message', () => {
     expect(liveParts(message).filter((part) => part !== 'U2')).toEqual(['U1', link]);
     expect(message).toMatchObject({ parse: 'none', link_names: 'false', unfurl_links: 'false' });
 
-    await delivery(review, 'delivered');
     const reply = await eventually(() => slack.messagesAbout(review.id)[1]);
     expect([reply.thread_ts, reply.text, liveParts(reply)]).toEqual([
       message.ts,
@@ -298,6 +297,11 @@ describe('a callback', () => {
     expect(await read(review)).toMatchObject({ status: 'pending', votes: [] });
   });
 
+  test('larger than any of Slack is refused unread', async () => {
+    const callback = slack.sign({ type: 'event_callback', padding: 'x'.repeat(1024 * 1024) });
+    expect((await slack.call(callback, stack.replicaOf('notifier').url)).status).toBe(413);
+  });
+
   test("answers Slack's check of the address", async () => {
     expect(await slack.deliver({ type: 'url_verification', challenge: 'c1' })).toEqual({
       challenge: 'c1',
@@ -314,6 +318,8 @@ describe('a callback', () => {
     await eventually(() => slack.connections.length === 1 && slack.connections[0] !== lost);
     await slack.deliver(slack.click(message, 'Approve', 'U1'), 'socket');
     expect((await read(review, 60)).status).toBe('approved');
+    const metrics = await stack.replicaOf('notifier').as().get('/metrics');
+    expect(metrics.body).toContain('countersign_slack_socket_open{channel="a"} 1');
   });
 
   test('is acknowledged in time while the gate is away, and a dialog keeps what was typed', async () => {
@@ -356,19 +362,28 @@ describe('with two replicas', () => {
   });
 
   test('a review that is decided while its message is on the way ends as one message with the outcome', async () => {
-    let release;
-    const held = new Promise<undefined>((resolve) => (release = resolve));
-    let isHeld = false;
-    slack.interfere = (method) =>
-      method === 'chat.postMessage' ? ((isHeld = true), held) : undefined;
+    const held = slack.hold('chat.postMessage', 'a');
     const review = await open('a');
-    await eventually(() => isHeld);
+    const release = await held;
     await decide(review, { action: 'reject' });
     release();
     await drained('a');
     expect(slack.messagesAbout(review.id).map(({ text }) => text)).toEqual([
       'Rejected by reviewer: refund',
     ]);
+  });
+
+  test('a slow update about a vote does not leave its mark over the outcome', async () => {
+    const { review, message } = await posted({ quorum: 2 }, 'b');
+    await drained('b');
+    const held = slack.hold('chat.update', 'b');
+    await decide(review);
+    const release = await held;
+    await slack.deliver(slack.click(message, 'Approve', 'U2'));
+    await shows(message, 'Approved by');
+    release();
+    await drained('b');
+    expect(message.text).toBe('Approved by reviewer-2 and 1 more: refund');
   });
 });
 

@@ -9,6 +9,12 @@ interface Envelope {
   ack: (response?: object) => Promise<void>;
 }
 
+export interface Listener {
+  /** Gives what the acknowledgement carries. */
+  handle: (payload: unknown) => Promise<object | undefined>;
+  onState: (isOpen: boolean) => void;
+}
+
 const LONGEST_BACKOFF_MS = 30_000;
 /** A connection that lasted this long was a good one, which Slack has merely rotated. */
 const STEADY_MS = 10_000;
@@ -20,7 +26,7 @@ const STEADY_MS = 10_000;
 export async function listenOverSocket(
   channel: Channel<'slack'>,
   appToken: string,
-  handle: (payload: unknown) => Promise<object | undefined>,
+  { handle, onState }: Listener,
   signal: AbortSignal,
 ): Promise<void> {
   const logger = new Logger('slack');
@@ -42,6 +48,7 @@ export async function listenOverSocket(
         .then(ack)
         .catch(() => logger.warn({ channel: name }, 'Could not acknowledge a message from Slack'));
     });
+    client.on('connected', () => onState(true));
     const ended = new Promise((resolve) => client.once('disconnected', resolve));
     const disconnect = () => void client.disconnect();
     signal.addEventListener('abort', disconnect);
@@ -54,6 +61,7 @@ export async function listenOverSocket(
       const cause = slackFailure(error, timeoutMs).message;
       logger.error({ channel: name, cause }, 'Cannot open Socket Mode, so clicks do not arrive');
     } finally {
+      onState(false);
       signal.removeEventListener('abort', disconnect);
     }
   }
