@@ -8,7 +8,7 @@ const ROOTS = ['tasks', 'memory', 'history', 'variables'] as const;
 /** The names that each kind of expression in a pipeline may use. */
 export const BINDINGS = {
   when: ROOTS,
-  while: ROOTS,
+  while: [...ROOTS, 'output', 'text', 'round'],
   check: ['task', 'output', 'text', 'attempt', 'variables'],
 } as const;
 
