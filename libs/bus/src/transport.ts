@@ -17,6 +17,8 @@ export interface EventOptions extends Omit<ConsumerOptions, 'subjects'> {
   payload: Shape | Record<string, Shape> | 'bytes';
   /** Subjects besides the pattern. */
   also?: string[];
+  /** A cheap look at the bytes. What it turns down is acknowledged without being parsed. */
+  wants?: (bytes: Buffer) => boolean;
 }
 
 /** The second argument of `@EventPattern`. */
@@ -85,6 +87,8 @@ export class JetStreamTransport extends Server implements CustomTransportStrateg
     } else if (durable) {
       const subjects = [subject, ...(durable.also ?? [])];
       const consumer = new DurableConsumer(this.bus, { ...durable, subjects }, async (message) => {
+        const { buffer, byteOffset, byteLength } = message.bytes;
+        if (durable.wants?.(Buffer.from(buffer, byteOffset, byteLength)) === false) return;
         const payload = payloadOf(message, durable.payload);
         if (payload)
           await invoke(`process ${durable.name}`, SpanKind.CONSUMER, handler, payload, message);

@@ -1,4 +1,4 @@
-import { Bus, command, durable, fetchLarge, Incoming, type Stored } from '@countersign/bus';
+import { Bus, command, durable, fetchLarge, Incoming } from '@countersign/bus';
 import {
   isRefusal,
   ReviewDecided,
@@ -26,6 +26,9 @@ import {
 } from './rules';
 
 type Decided = { type: 'decided'; data: ReviewDecided };
+
+/** Most reviews belong to no run, and their subjects do not say so. Content may hold this too. */
+const RUN_LINK = Buffer.from('"run":');
 
 /** Between runs and the gate. A handler waits for the gate's reply, and never for a reviewer. */
 @Controller()
@@ -57,7 +60,12 @@ export class GateController {
 
   @EventPattern(
     subjects.review('*', '*', 'decided'),
-    durable({ stream: STREAMS.reviews, name: 'orchestrator-decisions', payload: ReviewDecided }),
+    durable({
+      stream: STREAMS.reviews,
+      name: 'orchestrator-decisions',
+      payload: ReviewDecided,
+      wants: (bytes) => bytes.includes(RUN_LINK),
+    }),
   )
   async resume(
     @Payload() decided: ReviewDecided,
@@ -70,7 +78,12 @@ export class GateController {
       const run = await this.load(key);
       if (!run || !findReview(run, decided.id)) return;
     }
-    const report = await this.withContent(message.event);
+    const { data: report } = await fetchLarge(
+      this.bus.content,
+      STREAMS.reviews,
+      message.event.envelope,
+      ['decision.content'],
+    );
     await this.log.change(key, (run) => recordReport(run, report), message.traceparent);
   }
 
@@ -100,11 +113,7 @@ export class GateController {
   ): Promise<Report | string> {
     const opening = commandFor(run, found, this.settings);
     if (!opening) return 'the settings changed while it was being opened';
-    const review = await this.send('open', opening, message);
-    if (typeof review === 'string' || !review.decision?.contentRef) return review;
-    const subject = subjects.review(run.namespace, review.id, 'decided');
-    const decided = await this.bus.last<Decided>(STREAMS.reviews, subject);
-    return decided ? this.withContent(decided) : 'retention has removed it';
+    return this.send('open', opening, message);
   }
 
   /** A refusal means that the review was never opened, or is not this run's: nothing is left. */
@@ -135,10 +144,5 @@ export class GateController {
       if (isRefusal(error)) return error.message;
       throw error;
     }
-  }
-
-  private async withContent({ envelope }: Stored<Decided>): Promise<Report> {
-    const slots = ['decision.content'];
-    return (await fetchLarge(this.bus.content, STREAMS.reviews, envelope, slots)).data;
   }
 }
