@@ -1,7 +1,11 @@
 import '@fontsource-variable/inter/wght.css';
 import './ui/base.css';
 import './ui/controls.css';
+import './ui/layout.css';
 import './ui/surfaces.css';
+import './ui/table.css';
+import './ui/states.css';
+import './ui/overlays.css';
 
 import { QueryClientProvider } from '@tanstack/react-query';
 import { StrictMode } from 'react';
