@@ -1,4 +1,4 @@
-import type { AuditPage, AuditView, Key } from '@countersign/contracts';
+import type { AuditPage, AuditView, Channel, Key } from '@countersign/contracts';
 import { useQuery } from '@tanstack/react-query';
 import { ScrollText } from 'lucide-react';
 import type { ReactNode } from 'react';
@@ -10,8 +10,16 @@ import { BackLink, Card, Fact, Page } from '../ui/page';
 import { Empty, Loaded } from '../ui/states';
 import { StatusBadge } from '../ui/status';
 import { FullTime } from '../ui/time';
-import { nameOf, sentence, spanBetween } from '../ui/words';
+import { nameOf, spanBetween } from '../ui/words';
 import { useVerdict, VerdictLine } from './receipt';
+
+const CHANNELS: Record<Channel, string> = {
+  api: 'Through the API',
+  inbox: 'In the inbox',
+  terminal: 'In a terminal',
+  slack: 'In Slack',
+  nats: 'Over NATS',
+};
 
 function Votes({ entry }: { entry: AuditView }): ReactNode {
   return entry.votes.map((vote, index) => (
@@ -19,7 +27,7 @@ function Votes({ entry }: { entry: AuditView }): ReactNode {
       <strong>{nameOf(vote.by)}</strong>: {vote.action}
       {vote.voided && ', made void by a later edit'}
       <p className="muted">
-        {sentence(vote.channel)} · <FullTime time={vote.at} />
+        {CHANNELS[vote.channel]} · <FullTime time={vote.at} />
       </p>
       <p className="verbatim">
         <PlainText text={entry.voteReasons?.[index] ?? ''} />

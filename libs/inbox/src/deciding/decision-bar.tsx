@@ -82,8 +82,17 @@ function Choosing({ review, deciding, onLeave }: BarProps): ReactNode {
         </span>
       )}
       {stop && (
-        <Button className="apart" tone="quiet" icon={OctagonX} keys="S" onClick={stop}>
-          <span className="wide-only">Stop the run</span>
+        <Button
+          className="apart"
+          tone="quiet"
+          icon={OctagonX}
+          keys="S"
+          aria-label="Stop the run"
+          onClick={stop}
+        >
+          <span>
+            Stop<span className="wide-only"> the run</span>
+          </span>
         </Button>
       )}
     </div>

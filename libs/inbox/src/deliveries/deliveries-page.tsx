@@ -15,7 +15,7 @@ import { StatusBadge, statusOptions } from '../ui/status';
 import { Ago } from '../ui/time';
 import { toast } from '../ui/toast';
 import { useUrlState } from '../ui/url-state';
-import { count, sentence } from '../ui/words';
+import { count, newsOf } from '../ui/words';
 
 const ROUTE = '/v1/deliveries';
 const FILTER_NAMES = ['review', 'status', 'channel'] as const;
@@ -47,7 +47,7 @@ function DeliveryRow({ delivery }: { delivery: Delivery }): ReactNode {
   return (
     <tr>
       <td>
-        <strong>{sentence(delivery.event)}</strong> to {delivery.channel}
+        <strong>{newsOf(delivery)}</strong> · {delivery.channel}
         <small>
           <Link href={`/${review ? 'reviews' : 'runs'}/${about}`}>{about}</Link>
         </small>
@@ -56,15 +56,15 @@ function DeliveryRow({ delivery }: { delivery: Delivery }): ReactNode {
         <StatusBadge status={status} />
       </td>
       <td>
+        <Ago time={delivery.updatedAt} />
+      </td>
+      <td>
         {count(delivery.attempts, 'attempt')}
         {cause && status !== 'delivered' && (
           <small>
             <PlainText text={cause} />
           </small>
         )}
-      </td>
-      <td>
-        <Ago time={delivery.updatedAt} />
       </td>
       <td>{isAdmin && status === 'failed' && <Remedies delivery={delivery} />}</td>
     </tr>
@@ -88,7 +88,7 @@ export function DeliveriesPage(): ReactNode {
       </div>
       <PagedTable
         pages={deliveries}
-        columns={['Notification', 'Status', 'Tried', 'Updated', 'Actions']}
+        columns={['Notification', 'Status', 'Updated', 'Tried', 'Actions']}
         empty={empty}
       >
         {(delivery) => <DeliveryRow key={pathOf(delivery)} delivery={delivery} />}

@@ -2,7 +2,7 @@ import type { Delivery, Key } from '@countersign/contracts';
 import type { ReactNode } from 'react';
 import { usePages } from '../api/pages';
 import { StatusIcon } from '../ui/status';
-import { sentence } from '../ui/words';
+import { newsOf } from '../ui/words';
 
 /** Who was told of one review. Without channels, or without a notifier, there is nothing to show. */
 export function ReviewDeliveries({ review }: { review: Key }): ReactNode {
@@ -13,13 +13,13 @@ export function ReviewDeliveries({ review }: { review: Key }): ReactNode {
     <section>
       <h3>Notifications</h3>
       <ul className="bare-list ticked">
-        {deliveries.map(({ id, status, channel, event }) => (
-          <li key={id}>
-            <StatusIcon status={status} />
+        {deliveries.map((delivery) => (
+          <li key={delivery.id}>
+            <StatusIcon status={delivery.status} />
             <span>
-              {sentence(event)}{' '}
+              {newsOf(delivery)}{' '}
               <span className="muted">
-                to {channel}, {status}
+                · {delivery.channel}, {delivery.status}
               </span>
             </span>
           </li>

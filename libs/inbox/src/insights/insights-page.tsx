@@ -59,7 +59,7 @@ function Report({ stats, days }: { stats: Stats; days: Day[] }): ReactNode {
         <Figure name="Waiting now" value={stats.pending.toLocaleString('en')}>
           {stats.oldestPendingAt && (
             <>
-              The oldest came <Ago time={stats.oldestPendingAt} />
+              Oldest from <Ago time={stats.oldestPendingAt} />
             </>
           )}
         </Figure>

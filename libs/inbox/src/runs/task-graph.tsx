@@ -5,8 +5,16 @@ import { PlainText } from '../content/plain-text';
 import { lookOf, StatusIcon } from '../ui/status';
 import { count, sentence } from '../ui/words';
 
-const NODE = { width: 184, height: 56 };
-const MARGIN = 20;
+const ACROSS = {
+  node: { width: 184, height: 56 },
+  spacing: { rankdir: 'LR', nodesep: 16, ranksep: 48, marginx: 20, marginy: 20 },
+};
+
+/** For a phone, which has room for two tasks side by side. */
+const DOWNWARDS = {
+  node: { width: 164, height: 56 },
+  spacing: { rankdir: 'TB', nodesep: 8, ranksep: 40, marginx: 8, marginy: 8 },
+};
 
 /** A larger graph is slow to lay out and says less than the list beneath it. */
 const MOST_TASKS_AND_EDGES = 400;
@@ -29,15 +37,13 @@ export function progressOf(task: RunTask): string {
 
 function layOut(tasks: RunTask[], isDownwards: boolean) {
   const graph = new graphlib.Graph();
-  const spacing = { nodesep: 16, ranksep: isDownwards ? 32 : 48, marginx: MARGIN, marginy: MARGIN };
-  const size: { width?: number; height?: number } & typeof spacing = Object.assign(spacing, {
-    rankdir: isDownwards ? 'TB' : 'LR',
-  });
+  const { node: box, spacing } = isDownwards ? DOWNWARDS : ACROSS;
+  const size = { ...spacing, width: 0, height: 0 };
   graph.setGraph(size);
 
   // The layout writes its results into these objects. Indexes name the nodes: any text may name a task.
   const indexes = new Map(tasks.map((task, index) => [task.name, String(index)]));
-  const nodes = tasks.map((task) => ({ task, ...NODE, x: 0, y: 0 }));
+  const nodes = tasks.map((task) => ({ task, ...box, x: 0, y: 0 }));
   nodes.forEach((node, index) => graph.setNode(String(index), node));
   const edges = nodes.flatMap((to, index) =>
     to.task.dependsOn.flatMap((name) => {
@@ -51,7 +57,7 @@ function layOut(tasks: RunTask[], isDownwards: boolean) {
   layout(graph);
 
   const port = ({ x, y }: Point, side: 1 | -1): Point =>
-    isDownwards ? { x, y: y + (side * NODE.height) / 2 } : { x: x + (side * NODE.width) / 2, y };
+    isDownwards ? { x, y: y + (side * box.height) / 2 } : { x: x + (side * box.width) / 2, y };
   const curves = edges.map(({ from, to, points }) =>
     // The first and last two points are the layout's own way of leaving and reaching a node.
     curveThrough(
@@ -99,11 +105,11 @@ function Drawing({ tasks, onChoose }: TaskGraphProps): ReactNode {
             <path key={index} d={curve} markerEnd="url(#arrow)" />
           ))}
         </svg>
-        {nodes.map(({ task, x, y }, index) => (
+        {nodes.map(({ task, x, y, width, height }, index) => (
           <button
             key={task.name}
             data-tone={lookOf(statusOf(task))[0]}
-            style={{ ...NODE, left: x - NODE.width / 2, top: y - NODE.height / 2 }}
+            style={{ width, height, left: x - width / 2, top: y - height / 2 }}
             onClick={() => onChoose(index)}
           >
             <StatusIcon status={statusOf(task)} />

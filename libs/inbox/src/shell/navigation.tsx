@@ -92,9 +92,7 @@ export function Navigation(): ReactNode {
           <span>Shortcuts</span>
         </button>
         <button title="Account" aria-label={`Account: ${who}`} onClick={() => setDialog('account')}>
-          <i className="avatar" aria-hidden>
-            {[...who][0]}
-          </i>
+          <i className="avatar" data-initial={[...who][0]} />
           <span className="clip">
             <PlainText text={who} />
           </span>

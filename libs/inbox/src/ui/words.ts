@@ -1,4 +1,4 @@
-import type { Decider, ReviewSummary } from '@countersign/contracts';
+import type { Decider, Delivery, ReviewSummary } from '@countersign/contracts';
 
 /** `tool_call` as `Tool call`. */
 export function sentence(word: string): string {
@@ -45,6 +45,11 @@ export function nameOf({ type, id }: Decider): string {
 /** `Approved by legal-1`. */
 export function outcomeOf(status: string, by?: Decider): string {
   return by && status !== 'expired' ? `${sentence(status)} by ${nameOf(by)}` : sentence(status);
+}
+
+/** What a notification told of: `Review opened`, `Run failed`. */
+export function newsOf({ event }: Delivery): string {
+  return sentence(event.startsWith('run_') ? event : `review ${event}`);
 }
 
 export function questionOf({ prompt, kind, name }: ReviewSummary): string {
