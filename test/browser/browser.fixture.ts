@@ -24,14 +24,15 @@ export function launchChromium() {
   if (!executablePath) {
     throw new Error('Install Chromium (apt-get install chromium), or name it in CHROMIUM_BIN.');
   }
-  return chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] });
+  const loopbackOnly = '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1';
+  return chromium.launch({ executablePath, args: ['--disable-gpu', loopbackOnly] });
 }
 
 /**
  * Real Chromium for the enclosing file. Whatever a test is about, it also fails on an uncaught
  * error, an alert, a breach of the content security policy or a request to another host.
  */
-export function useBrowser(stack: Stack, otherHosts: () => string[] = () => []) {
+export function useBrowser(stack: Stack, providerUrl?: () => string) {
   let browser: Browser;
   let incidents: string[] = [];
 
@@ -64,8 +65,10 @@ export function useBrowser(stack: Stack, otherHosts: () => string[] = () => []) 
       if (/Content Security Policy|Trusted/.test(line.text())) seen.push(`policy: ${line.text()}`);
     });
     page.on('request', (request) => {
-      const isOurs = [stack.url, ...otherHosts()].includes(new URL(request.url()).origin);
-      if (!isOurs) seen.push(`request: ${request.url()}`);
+      const [from, to] = [page.url(), request.url()].map((url) => new URL(url).origin);
+      // What an identity provider's own pages load is not the inbox's doing.
+      const isAllowed = to === stack.url || [from, to].includes(providerUrl?.());
+      if (!isAllowed) seen.push(`request: ${request.url()}`);
     });
     await page.goto(principal ? `${path}#token=${tokenOf(principal)}` : path);
     return page;
@@ -130,12 +133,12 @@ export function isInSight(locator: Locator) {
   });
 }
 
-/** What axe rates serious or critical on the page as it stands. */
-export async function violationsOn(page: Page) {
+/** What axe rates serious or critical on the page as it stands, by all its rules or by one. */
+export async function violationsOn(page: Page, rule?: string) {
   // Evaluated by the debugger, which the page's own policy does not bind.
   if (!(await page.evaluate('window.axe !== undefined'))) await page.evaluate(axe.source);
   const { violations } = await page.evaluate<axe.AxeResults>(
-    `axe.run({ resultTypes: ['violations'] })`,
+    `axe.run(${JSON.stringify({ resultTypes: ['violations'], runOnly: rule && [rule] })})`,
   );
   return violations
     .filter(({ impact }) => impact === 'serious' || impact === 'critical')
