@@ -9,6 +9,8 @@ export interface ProgramOptions {
   cwd?: string;
   /** Written to standard input, which is then closed. Without it, the input stays open. */
   input?: string | Buffer;
+  /** In a process group of its own, as a shell starts it. `pressCtrlC` needs that. */
+  detached?: boolean;
 }
 
 /** The most of a program's output that is kept, so that a long run under load stays small. */
@@ -24,11 +26,14 @@ export class Program {
   readonly child: ChildProcessWithoutNullStreams;
   readonly exited: Promise<{ code: number | null; stdout: string; stderr: string }>;
 
-  constructor(command: string, args: string[], { env, cwd, input }: ProgramOptions = {}) {
+  constructor(command: string, args: string[], { env, input, ...rest }: ProgramOptions = {}) {
     const inherited = Object.entries(process.env).filter(
       ([name]) => !/^(COUNTERSIGN_|FORCE_COLOR)/.test(name),
     );
-    this.child = spawn(command, args, { cwd, env: { ...Object.fromEntries(inherited), ...env } });
+    this.child = spawn(command, args, {
+      ...rest,
+      env: { ...Object.fromEntries(inherited), ...env },
+    });
     for (const stream of ['stdout', 'stderr'] as const) {
       this.child[stream].setEncoding('utf8').on('data', (text) => {
         this[stream] =
@@ -62,6 +67,12 @@ export class Program {
 
   stop(signal: NodeJS.Signals = 'SIGTERM') {
     this.child.kill(signal);
+    return this.exited;
+  }
+
+  /** A terminal signals the program and all of its children at once. */
+  pressCtrlC() {
+    process.kill(-this.child.pid, 'SIGINT');
     return this.exited;
   }
 }

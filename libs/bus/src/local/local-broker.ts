@@ -14,6 +14,8 @@ export interface LocalBrokerOptions {
   config?: string;
   /** And for its `jetstream` block. */
   jetStreamConfig?: string;
+  /** In a session of its own, where the terminal's Ctrl-C does not reach it. */
+  detached?: boolean;
 }
 
 /** A `nats-server` on loopback, as a child process. */
@@ -39,6 +41,7 @@ export class LocalBroker {
     const address = ['--addr', '127.0.0.1', '--port', `${port || -1}`];
     const child = spawn(binary, ['--config', file, '--store_dir', resolve(dataDir), ...address], {
       stdio: ['ignore', 'ignore', 'pipe'],
+      detached: options.detached,
     });
     return new Promise((succeed, fail) => {
       let lastLine = '';

@@ -1,14 +1,16 @@
 import { mkdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { SetupError } from '@countersign/bus';
-import { findBroker, LocalBroker } from '@countersign/bus/local';
+import { findBroker } from '@countersign/bus/local';
 import { SourceFile } from '@countersign/contracts';
 import { FrontDoor, Keys, loadSettings, runServices } from '@countersign/platform';
 import { writeMissingKeys } from '../keygen/key-files';
 import { loadServices } from '../serve/services';
 import { stopOnSignals } from '../serve/signals';
 import { paint } from '../terminal';
-import { announceDev, devUsing, type DevFile } from './dev-file';
+import { startBroker } from './dev-broker';
+import { announceDev, type DevFile } from './dev-file';
+import { lockFolder } from './dev-lock';
 import { devTokensIn, ensureDevSettings } from './dev-settings';
 
 export interface DevFlags {
@@ -19,14 +21,8 @@ export interface DevFlags {
 }
 
 export async function dev({ config, data, port, natsPort }: DevFlags): Promise<never> {
-  const rival = devUsing(data);
-  if (rival) {
-    throw new SetupError(
-      `${data} is in use by the dev at ${rival.url} (process ${rival.pid}). ` +
-        'Stop that one, or pick another --data, --port and --nats-port.',
-    );
-  }
   await mkdir(data, { recursive: true, mode: 0o700 });
+  lockFolder(data);
   const services = await loadServices();
   const path = config ?? (await ensureDevSettings(data));
   const file = new SourceFile(path, await readFile(path));
@@ -65,15 +61,6 @@ export async function dev({ config, data, port, natsPort }: DevFlags): Promise<n
   }
   if (stopping.signal.reason instanceof SetupError) throw stopping.signal.reason;
   process.exit();
-}
-
-function startBroker(binary: string, dataDir: string, port: number): Promise<LocalBroker> {
-  return LocalBroker.start({ binary, dataDir, port }).catch((error: Error) => {
-    if (!error.message.includes('address already in use')) throw error;
-    throw new SetupError(
-      `Port ${port} is in use. Stop what holds it, or pick another with --nats-port.`,
-    );
-  });
 }
 
 function welcome({ url, natsUrl, tokens }: DevFile): string {
