@@ -63,6 +63,13 @@ export class Attempt {
     return this.number >= this.maxAttempts;
   }
 
+  /** What its output must meet, whoever gives it. An answer is text unless the question has a form. */
+  get schema(): JsonObject | undefined {
+    const { ask, outputSchema } = this.spec;
+    if (!ask) return outputSchema;
+    return ask.schema ?? { type: 'string', ...(ask.choices && { enum: ask.choices }) };
+  }
+
   get info(): TaskInfo {
     const { name, index } = this.task;
     return {

@@ -78,11 +78,11 @@ export function* passChecks(
   output: JsonValue,
   { prefix = '', completionChecker }: { prefix?: string; completionChecker?: Check },
 ): Flow<string[]> {
-  const { spec, agent } = attempt;
-  const reason = mismatch(spec.outputSchema, output, 'output');
+  const { spec, agent, schema } = attempt;
+  const reason = mismatch(schema, output, 'output');
   if (reason) return yield* refuse({ source: 'outputSchema', reason, output });
 
-  const passed = spec.outputSchema ? ['outputSchema'] : [];
+  const passed = schema ? ['outputSchema'] : [];
   if (completionChecker) {
     passed.push(yield* pass(attempt, completionChecker, { purpose: 'completionChecker', output }));
   }

@@ -178,6 +178,18 @@ describe('what onTaskComplete returns', () => {
     expect([view.status, view.output]).toEqual(['failed', undefined]);
   });
 
+  it("must be one of a question's choices, and goes to those who were asked", async () => {
+    const ask = { prompt: 'Send?', choices: ['yes', 'no', 'NO'], reviewers: ['reviewer'] };
+    const run = await start([{ name: 'send', ask }], shout);
+    await (await run.review()).answer('yes');
+    const again = await run.review();
+    expect(again.kind).toBe('input');
+    await again.answer('no');
+    const replacement = await run.review();
+    expect(replacement).toMatchObject({ content: 'NO', reviewers: ['reviewer'] });
+    await expect(replacement.edit('maybe')).rejects.toMatchObject({ status: 422 });
+  });
+
   it('gets its own review if the old output had one, and the hook does not fire for it', async () => {
     const run = await start([task('draft', { humanInput: true })], shout);
     await (await run.review()).approve();

@@ -82,13 +82,15 @@ export function* reviewOutput(attempt: Attempt, asked: OutputReview): Flow<Accep
     checks,
     preflight,
     request: {
+      // The replacement of an answer goes to those who were asked.
+      ...(spec.ask && { reviewers: spec.ask.reviewers }),
       kind: 'output',
       name: task.name,
       prompt: attempt.fill(spec.humanReviewPrompt) || `Approve the output of task ${task.name}?`,
       content: output,
       contentType: spec.agent && typeof output === 'string' ? 'text/markdown' : undefined,
       context: contextOf(attempt, { lastAttempt: attempt.isLast || undefined }),
-      schema: spec.outputSchema,
+      schema: attempt.schema,
       allow: spec.review?.allow,
       requirePerson: requirePerson || undefined,
       revises,
@@ -134,7 +136,7 @@ export function* approveCall(
 
 export function* askPerson(attempt: Attempt): Flow<Accepted> {
   const { run, task, spec } = attempt;
-  const { prompt, choices, schema, reviewers, timeout, fallback } = spec.ask ?? {};
+  const { prompt, reviewers, timeout, fallback } = spec.ask ?? {};
   if (run.unattended) {
     if (fallback !== undefined) return { output: fallback };
     return yield* fail('its question has no fallback, and the run is unattended', 'failed');
@@ -146,7 +148,7 @@ export function* askPerson(attempt: Attempt): Flow<Accepted> {
       name: task.name,
       prompt: attempt.fill(prompt),
       context: contextOf(attempt, { outputs: Object.fromEntries(attempt.outputs(task.needs)) }),
-      schema: schema ?? { type: 'string', ...(choices && { enum: choices }) },
+      schema: attempt.schema,
       reviewers,
       timeout,
       fallback,
