@@ -162,6 +162,13 @@ export function useRuns(options: (given: Surroundings) => StackOptions = () => (
       runs.push(run);
       return run;
     },
+    /** Resolves once each of the orchestrator's consumers has acknowledged all that it was sent. */
+    settled: () =>
+      eventually(async () => {
+        const { body } = await world.stack.as().get('/metrics');
+        const lags = [...body.matchAll(/consumer="orchestrator-\w+"\} (\d+)/g)];
+        return lags.length > 0 && lags.every(([, lag]) => lag === '0');
+      }),
   };
   beforeAll(async () => {
     const model = (world.model = await ScriptedModel.start());

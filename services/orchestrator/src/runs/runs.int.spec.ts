@@ -76,6 +76,16 @@ describe('starting a run', () => {
     expect(body).toMatchObject({ status, detail: expect.stringContaining(cause) });
   });
 
+  it('gives the same run for a request with a byte-order mark and CRLF', async () => {
+    const request = {
+      id: uniqueId(),
+      pipeline: { name: '返金', tasks: [{ tool: 'echo', input: 'größer' }] },
+    };
+    const saved = `\uFEFF${JSON.stringify(request, null, 2).replaceAll('\n', '\r\n')}`;
+    expect((await as('requester').post('/v1/runs', saved)).status).toBe(201);
+    expect((await as('requester').post('/v1/runs', request)).status).toBe(200);
+  });
+
   it("works with a pipeline and outputs that are larger than the broker's messages", async () => {
     const text = 'x'.repeat(1_200_000);
     const tasks = [{ name: 'a', tool: 'echo', input: '$variables.text' }, { worker: 'size' }];
@@ -222,16 +232,15 @@ describe('cancelling a run', () => {
     const tasks = Array(3).fill({ ask: { prompt: 'Well?' } });
     for (let race = 0; race < 10; race++) {
       const run = await world.start({ process: 'workflow', tasks }, { namespace });
-      for (let delay = 0; delay < race; delay++) await run.view();
+      if (race === 0) await run.review();
+      for (let delay = 1; delay < race; delay++) await run.view();
       await as('requester').post(`${run.path}/cancel`);
     }
     const count = async (status) =>
       (await as('auditor').get(`/v1/reviews?namespace=${namespace}&status=${status}`)).body.items
         .length;
-    await eventually(
-      async () => !/consumer="orchestrator-\w+"\} [1-9]/.test((await as().get('/metrics')).body),
-    );
-    expect(await count('pending')).toBe(0);
+    await world.settled();
+    await eventually(async () => (await count('pending')) === 0);
     expect(await count('cancelled')).toBeGreaterThan(0);
   });
 

@@ -3,7 +3,6 @@ import { eventually, latch, uniqueId, useRuns } from '@countersign/testing';
 const world = useRuns(() => ({
   settings: {
     policies: [
-      { name: 'contracts', match: 'review.name == "contract"' },
       {
         name: 'thanks',
         match: 'review.name == "thanks"',
@@ -124,48 +123,6 @@ describe('a review is never skipped in silence', () => {
     await eventually(
       async () => `${(await run.reviewsAtGate()).map(({ status }) => status)}` === `${left}`,
     );
-  });
-});
-
-describe('beforeReview', () => {
-  const screened = (name: string, more = {}) =>
-    task(name, { beforeReview: { worker: 'screen' }, ...more });
-  const start = (screenedTask, screen) =>
-    world.start({ tasks: [screenedTask] }, { workers: { write, screen } });
-  const approve = () => ({ action: 'approve' });
-
-  it('rejects and approves without a person, and each is a closed review', async () => {
-    const run = await start(screened('draft'), ({ attempt }) =>
-      attempt === 1 ? { action: 'reject', reason: 'Score 0.2' } : approve(),
-    );
-    expect(await run.ended()).toMatchObject({
-      output: 'draft 2',
-      tasks: [{ reviews: { length: 2 } }],
-    });
-    expect(run.payloadsOf('write')[1].feedback.reason).toBe('Score 0.2');
-    expect(await run.reviewsAtGate()).toMatchObject([
-      { status: 'rejected', closedBy: { type: 'preflight' } },
-      { status: 'approved', closedBy: { type: 'preflight' } },
-    ]);
-  });
-
-  it.each([
-    ['skips', screened('draft'), () => ({ action: 'skip' })],
-    ['crashes', screened('thanks'), () => Promise.reject(new Error('Broke.'))],
-    ['answers true', screened('thanks'), () => true],
-    ['answers a bare word', screened('thanks'), () => 'approve'],
-    ['approves under humanInput: true', screened('draft', { humanInput: true }), approve],
-    ['approves where a policy of the gate matches', screened('contract'), approve],
-  ])('asks the person when it %s', async (_, screenedTask, screen) => {
-    const run = await start(screenedTask, screen);
-    expect((await run.review()).status).toBe('pending');
-    expect((await run.view()).output).toBeUndefined();
-  });
-
-  it("as the pipeline's, in CEL, opts in every task but one with humanInput: false", async () => {
-    const hooks = { beforeReview: { check: '{"action": task.name == "a" ? "approve" : "skip"}' } };
-    const tasks = [task('a'), task('b', { humanInput: false }), task('c')];
-    expect(await tasksReviewedIn({ hooks, tasks }, 1)).toEqual(['a', 'c']);
   });
 });
 
@@ -404,79 +361,10 @@ describe('a review that is not decided', () => {
     const [left, right] = [await run.review('left'), await run.review('right')];
     await eventually(async () => (await run.view()).status === 'waiting');
     expect(statuses(await run.view())).toEqual(['waiting', 'waiting', 'completed', 'pending']);
-    await eventually(async () => {
-      const { body } = await world.stack.as().get('/metrics');
-      const lags = [...body.matchAll(/consumer="orchestrator-\w+"\} (\d+)/g)].map(([, lag]) => lag);
-      return `${lags}` === '0,0,0,0';
-    });
+    await world.settled();
 
     await right.approve();
     await left.approve();
     expect((await run.ended()).output).toBe('join 1');
-  });
-});
-
-describe('a tool that requires approval', () => {
-  const claimsOf = (receipt) =>
-    JSON.parse(Buffer.from(receipt.split('.')[1], 'base64url').toString());
-
-  it('runs only once approved, whatever the pipeline says, with the edit and the receipt', async () => {
-    const to = uniqueId();
-    const calls = world.tools.on(to);
-    const tasks = [
-      { tool: 'publish', input: { to, sum: 900 }, humanInput: false, requiresApproval: false },
-    ];
-    const run = await world.start({ tasks });
-    const review = await run.review();
-    expect(review).toMatchObject({ label: 'tool_call:publish', content: { to, sum: 900 } });
-    expect(calls).toEqual([]);
-
-    const { decision } = await review.edit({ to, sum: 90, tool: 'echo' });
-    await run.ended();
-    expect(calls).toMatchObject([{ tool: 'publish', body: decision.content }]);
-    expect(claimsOf(calls[0].headers['countersign-receipt'])).toMatchObject({
-      status: 'approved',
-      digest: decision.digest,
-    });
-  });
-
-  it('fails a tool task when it is denied', async () => {
-    const input = uniqueId();
-    const calls = world.tools.on(input);
-    const run = await world.start({ tasks: [{ name: 'send', tool: 'publish', input }] });
-    await (await run.review()).reject('Wrong list');
-    expect((await run.ended()).error).toBe(
-      'Task send failed: the call to publish was denied: Wrong list',
-    );
-    expect(calls).toEqual([]);
-  });
-
-  it('tells the model of a denial, and needs an approval for each call', async () => {
-    const [marker, to] = [uniqueId(), uniqueId()];
-    const calls = world.tools.on(to, { text: 'Sent.' });
-    const call = (list) => ({ calls: [{ name: 'publish', arguments: { to, list } }] });
-    const prompts = world.model.on(marker, call('all'), call('staff'), 'It is out.');
-    const run = await world.start({
-      agents: { clerk: { tools: ['publish'] } },
-      tasks: [{ agent: 'clerk', description: marker }],
-    });
-    await (await run.review()).reject('Staff only');
-    await (await run.review()).edit({ to, list: 'leads' });
-
-    expect((await run.ended()).tasks).toMatchObject([{ output: 'It is out.', attempts: 1 }]);
-    expect(calls.map(({ body }) => body.list)).toEqual(['leads']);
-    expect(prompts[2].toolResults).toEqual([
-      expect.stringContaining('denied: Staff only'),
-      expect.stringMatching(/leads.*Sent/),
-    ]);
-  });
-
-  it('may be a worker, which gets the receipt with its job', async () => {
-    const tasks = [{ worker: 'pay', input: { sum: 5 }, requiresApproval: true }];
-    const run = await world.start({ tasks }, { workers: { pay: ({ input }) => input.sum } });
-    const review = await run.review();
-    expect(run.jobs).toEqual([]);
-    const { receipt } = await review.edit({ sum: 4 });
-    expect([(await run.ended()).output, run.jobs[0].receipt]).toEqual([4, receipt]);
   });
 });

@@ -80,7 +80,9 @@ describe('a job', () => {
     const held = await claim({ workers });
     await send('result', { ticket: held.ticket, error: 'Again' });
     await eventually(async () => (await run.tasks()).draft.waitingFor);
-    const jobs = await Promise.all(Array.from({ length: 10 }, () => claim({ workers, wait: 0.6 })));
+    // A list waits for the read model, in which claims look for jobs.
+    await world.stack.as('requester').get('/v1/runs');
+    const jobs = await Promise.all(Array.from({ length: 10 }, () => claim({ workers, wait: 0 })));
     expect(jobs.filter(Boolean)).toHaveLength(1);
   });
 
