@@ -17,13 +17,15 @@ export function excerpt(source: string, bytes: number): Excerpt {
   if (sizeOf(marked) <= bytes) return { text: marked, isWhole: true };
 
   let room = bytes - sizeOf('…');
-  let text = '';
-  for (const { segment } of graphemes.segment(marked)) {
-    room -= sizeOf(segment);
+  let end = 0;
+  for (const codePoint of marked) {
+    room -= sizeOf(codePoint);
     if (room < 0) break;
-    text += segment;
+    end += codePoint.length;
   }
-  return { text: `${text}…`, isWhole: false };
+  // Only the last character is segmented: Node 20 copies the whole text for each segment it yields.
+  const cut = graphemes.segment(marked).containing(end)?.index;
+  return { text: `${marked.slice(0, cut)}…`, isWhole: false };
 }
 
 /** A name on one line, so that it cannot pose as a header or as a line of ours. */
