@@ -1,4 +1,10 @@
-import { eventually, eventuallyPasses, useStack, WebhookReceiver } from '@countersign/testing';
+import {
+  eventually,
+  eventuallyPasses,
+  TestRun,
+  useStack,
+  WebhookReceiver,
+} from '@countersign/testing';
 import { startHangingMailServer, startMailServer } from '../mail/mail.fixture';
 import { actions, only, QUICK_RETRY, SERVICES } from '../notifier.fixture';
 import { cardText, startTeams } from '../teams/teams.fixture';
@@ -32,6 +38,7 @@ const stack = useStack(async () => {
           match: 'review.name == "small"',
           rules: [{ when: 'true', then: 'approve' }],
         },
+        { name: 'nagging', match: 'review.name == "nagging"', remindEvery: 1 },
       ],
       channels: [
         hooks.plain.channel('plain', only('plain')),
@@ -44,6 +51,14 @@ const stack = useStack(async () => {
         }),
         hooks.beside.channel('beside', only('hanging')),
         hooks.runs.channel('runs', { ...only('runs'), events: ['run_failed'] }),
+        {
+          name: 'runs-teams',
+          type: 'teams',
+          ...only('runs'),
+          events: ['run_failed'],
+          url: teams.url,
+          content: true,
+        },
         {
           name: 'hanging',
           type: 'mail',
@@ -112,6 +127,24 @@ describe('a webhook', () => {
     ]);
   });
 
+  test('is called within the trace of the request', async () => {
+    const trace = 'a'.repeat(32);
+    const { body: review } = await stack
+      .as('requester')
+      .post(
+        '/v1/reviews',
+        { namespace: 'plain', name: 'refund', content: 1 },
+        { traceparent: `00-${trace}-${'b'.repeat(16)}-01` },
+      );
+    await decide(review);
+    await drained('plain');
+    const calls = hooks.plain.calls.filter(({ event }) => event.data.id === review.id);
+    expect(calls.map(({ headers }) => String(headers.traceparent).split('-')[1])).toEqual([
+      trace,
+      trace,
+    ]);
+  });
+
   test('is tried again under the same id', async () => {
     const answers = [500, 302];
     hooks.flaky.answer = () => answers.shift();
@@ -167,9 +200,28 @@ describe('mail and Teams', () => {
     const [link] = text.match(/http\S+/);
     expect([envelopeTo, card.actions[0].url]).toEqual([['reviewer@example.com'], link]);
 
-    for (const method of ['GET', 'HEAD'])
-      await stack.as('reviewer').send(method, new URL(link).pathname);
+    const path = new URL(link).pathname;
+    // The inbox's one page, or word that it has not been built.
+    const pageAt = async (client, at) => {
+      const { body } = await client.get(at);
+      return body.code ?? body;
+    };
+    for (const client of [stack.as(), stack.as('reviewer')]) {
+      expect(await pageAt(client, path)).toBe(await pageAt(client, '/'));
+      await client.send('HEAD', path);
+    }
     expect(await read(review)).toMatchObject({ status: 'pending', votes: [] });
+  });
+
+  test('carry reminders', async () => {
+    const review = await open('people', { name: 'nagging' });
+    await eventuallyPasses(() => {
+      expect(mail.mailsAbout(review.id).map(({ subject }) => subject)).toContain(
+        'Reminder: nagging',
+      );
+      expect(teams.cardsAbout(review.id).map(cardText).join()).toContain('Reminder: nagging');
+    });
+    await decide(review);
   });
 
   test('get nothing for a review that a rule settles', async () => {
@@ -199,6 +251,23 @@ describe('mail and Teams', () => {
     await heard(hooks.beside, review, 'decided');
     expect(await deliveries({ channel: 'hanging' })).toEqual([]);
   });
+});
+
+test('a failed run is announced, with its error only where a channel may carry content', async () => {
+  const run = await TestRun.start(
+    stack,
+    { tasks: [{ name: 'draft', worker: 'write', humanInput: true, maxAttempts: 1 }] },
+    { namespace: 'runs', workers: { write: () => 'A draft' } },
+  );
+  await (await run.review()).reject('PRIVATE reason');
+  await run.ended();
+
+  const { data } = await heard(hooks.runs, run, 'failed');
+  expect(data).toMatchObject({ task: 'draft', url: `${stack.url}/runs/runs/${run.id}` });
+  expect(JSON.stringify(data)).not.toContain('PRIVATE');
+  expect(cardText(await eventually(() => teams.cardsAbout(run.id)[0]))).toMatch(
+    /^Run failed: test\n.*\nError\n.*PRIVATE reason/s,
+  );
 });
 
 describe('an admin', () => {

@@ -1,6 +1,9 @@
 import { createHmac, randomUUID } from 'node:crypto';
 import { EventEmitter, once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { WebSocketServer, type WebSocket } from 'ws';
+import { parse } from 'yaml';
 import { localServer, nodesOf, type Reply } from '../channels/local-server.fixture';
 import { buttonsOf, messageRefusal, viewRefusal } from './slack-limits.fixture';
 
@@ -9,6 +12,11 @@ const TRIGGER_MS = 3000;
 /** One message a second in each conversation, with the short burst that Slack tolerates. */
 const POST_RATE = { most: 2, withinMs: 1500 };
 const UPDATE_RATE = { most: 50, withinMs: 60_000 };
+
+/** Callbacks go where the manifest that we ship tells Slack to send them. */
+const { interactivity, event_subscriptions } = parse(
+  readFileSync(join(__dirname, '../../../../deploy/slack/manifest-http.yaml'), 'utf8'),
+).settings;
 
 export interface Posted {
   channel: string;
@@ -141,7 +149,7 @@ export class FakeSlack {
     const timestamp = String(Math.floor(at / 1000));
     const mac = createHmac('sha256', secret).update(`v0:${timestamp}:${body}`).digest('hex');
     return {
-      path: isEvent ? '/v1/slack/events' : '/v1/slack/interactions',
+      path: new URL((isEvent ? event_subscriptions : interactivity).request_url).pathname,
       body,
       headers: {
         'content-type': isEvent ? 'application/json' : 'application/x-www-form-urlencoded',
