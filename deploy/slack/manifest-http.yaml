@@ -1,5 +1,5 @@
 # The Slack app, for signed HTTP callbacks. Put your `publicUrl` in both addresses, then create it
-# at https://api.slack.com/apps with "From a manifest". See docs/slack.md.
+# at https://api.slack.com/apps with "From a manifest". See docs/notifications.md.
 display_information:
   name: Countersign
   description: Sign off on an AI agent's output before anything uses it.

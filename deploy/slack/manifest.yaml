@@ -1,5 +1,5 @@
 # The Slack app, for Socket Mode: Slack needs no way in to Countersign.
-# Create it at https://api.slack.com/apps with "From a manifest". See docs/slack.md.
+# Create it at https://api.slack.com/apps with "From a manifest". See docs/notifications.md.
 display_information:
   name: Countersign
   description: Sign off on an AI agent's output before anything uses it.
