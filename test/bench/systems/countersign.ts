@@ -1,0 +1,63 @@
+import { eventually, Stack, tokenOf, type StackOptions } from '@countersign/testing';
+import { Pool } from 'undici';
+import { CONTENT, type System } from './system';
+
+/** The built product: four processes, called through the gate's public HTTP API. */
+export class Countersign implements System {
+  private readonly gate: Pool;
+  private decided = 0;
+
+  private constructor(readonly stack: Stack) {
+    this.gate = new Pool(stack.replicaOf('review-gate').url);
+  }
+
+  static async start(options?: StackOptions) {
+    return new Countersign(await new Stack().start({ ...options, apart: true }));
+  }
+
+  /** Opens a review and leaves it pending. */
+  request(id: string) {
+    const request = { id, name: 'reply', prompt: 'Is this reply safe to send?', content: CONTENT };
+    return this.call('requester', 201, '/v1/reviews', request);
+  }
+
+  async open(id: string) {
+    await this.request(id);
+    const path = `/v1/reviews/default/${id}`;
+    const woken = this.call('requester', 200, `${path}?wait=60`).then(({ status, receipt }) => {
+      if (status !== 'approved' || !receipt) throw new Error(`${id} woke as ${status}.`);
+    });
+    const decide = async () => {
+      await this.call('reviewer', 200, `${path}/decision`, { action: 'approve' });
+      this.decided++;
+    };
+    return { woken, decide };
+  }
+
+  settled() {
+    const entries = () => this.metric('audit', 'countersign_audit_log_size');
+    return eventually(async () => (await entries()) === this.decided, 300_000);
+  }
+
+  async metric(service: string, name: string) {
+    const { body } = await this.stack.replicaOf(service).as().get('/metrics');
+    return Number(new RegExp(`^${name} (.+)`, 'm').exec(body)[1]);
+  }
+
+  async stop() {
+    await this.gate.close();
+    await this.stack.stop();
+  }
+
+  private async call(principal: string, expected: number, path: string, json?: object) {
+    const { statusCode, body } = await this.gate.request({
+      path,
+      method: json ? 'POST' : 'GET',
+      headers: { authorization: `Bearer ${tokenOf(principal)}` },
+      body: json && JSON.stringify(json),
+    });
+    const answer: any = await body.json();
+    if (statusCode !== expected) throw new Error(`${path}: ${statusCode} ${answer.detail}`);
+    return answer;
+  }
+}

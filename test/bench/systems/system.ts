@@ -1,0 +1,13 @@
+/** Something that can hold a wait durably until a decision comes. */
+export interface System {
+  /** Stores a request of 2 KB and starts a waiter for its decision. */
+  open(id: string): Promise<{ decide(): Promise<unknown>; woken: Promise<unknown> }>;
+  /** Resolves when the writes that follow a decision have been made too. */
+  settled(): Promise<unknown>;
+  stop(): Promise<unknown>;
+}
+
+export const CONTENT = 'The refund of 40 EUR is on its way to your card. '
+  .repeat(42)
+  .slice(0, 2048);
+export const IN_FLIGHT = 64;
