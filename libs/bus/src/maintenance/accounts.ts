@@ -21,6 +21,12 @@ const SYSTEM_ACCOUNT = 'SYS';
 /** What crosses from the services' account into a client's. */
 type Crossing = { stream: string } | { service: string; response_type?: 'stream' };
 
+/**
+ * Unless an account imports this, the broker itself answers its JetStream requests with "not
+ * enabled", ahead of the real answer. No client may publish on it.
+ */
+const JETSTREAM_IS_ELSEWHERE: Crossing = { service: '$JS.API.INFO' };
+
 interface ClientAccount {
   name: string;
   users: ({ user: string } & Allowed)[];
@@ -43,7 +49,10 @@ export function accountsConfig(
     password: passwordOf(user),
     permissions: allowed && { publish: only(allowed.publish), subscribe: only(allowed.subscribe) },
   });
-  const clients = clientAccounts(settings);
+  const clients = clientAccounts(settings).map((account) => ({
+    ...account,
+    crossings: [...account.crossings, JETSTREAM_IS_ELSEWHERE],
+  }));
   const accounts = {
     [SYSTEM_ACCOUNT]: { users: [login('system')] },
     [SERVICES_ACCOUNT]: {

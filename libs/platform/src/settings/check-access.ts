@@ -9,15 +9,16 @@ const UNIQUE = {
   oidcSubject: ({ oidcSubject }) => oidcSubject,
 } satisfies Record<string, (principal: PrincipalSettings) => string | undefined>;
 
-export function checkAccess({ principals = [], oidc }: Settings): Fault[] {
+export function checkAuthentication({ principals = [], oidc }: Settings): Fault[] {
+  const message = 'is required unless oidc is set: nothing runs without authentication';
+  return principals.length === 0 && !oidc ? [{ path: ['principals'], message }] : [];
+}
+
+export function checkAccess({ principals = [] }: Settings): Fault[] {
   const faults: Fault[] = [];
   const report = (at: number, field: string, message: string) =>
     faults.push({ path: ['principals', at, field], message });
 
-  if (principals.length === 0 && !oidc) {
-    const message = 'is required unless oidc is set: nothing runs without authentication';
-    faults.push({ path: ['principals'], message });
-  }
   for (const [at, { token, tokenSha256 }] of principals.entries()) {
     if (token && tokenSha256) report(at, 'tokenSha256', 'cannot stand beside token; keep one');
     if (token && !/^[!-~]+$/.test(token)) report(at, 'token', 'must be ASCII without spaces');

@@ -7,7 +7,7 @@ import {
   type SourceFile,
 } from '@countersign/contracts';
 import type { ServiceDefinition, ServiceName } from '../service';
-import { checkAccess } from './check-access';
+import { checkAccess, checkAuthentication } from './check-access';
 import { fillVariables } from './variables';
 
 /** The settings that one service alone uses, or none. The others need not have their secrets. */
@@ -50,7 +50,9 @@ export function loadSettings(
   file.refuse([...missing, ...faultsIn(Settings, value).filter(isSure)]);
 
   const settings = value as Settings;
-  const checks = [checkAccess, ...services.map(({ checkSettings }) => checkSettings)];
-  file.refuse(checks.flatMap((check) => check?.(settings) ?? []).filter(isSure));
+  // The broker's commands run no service, and are given only the parts that decide its accounts.
+  const checks = services.length > 0 ? [checkAuthentication, checkAccess] : [checkAccess];
+  checks.push(...services.flatMap(({ checkSettings }) => checkSettings ?? []));
+  file.refuse(checks.flatMap((check) => check(settings)).filter(isSure));
   return settings;
 }

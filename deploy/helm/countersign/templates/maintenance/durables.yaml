@@ -2,7 +2,7 @@
 {{- $settings := include "countersign.name" (list . "durables") }}
 {{- $command := list "countersign" "broker" "durables" "--config=/etc/countersign/settings.yaml" }}
 {{- $pod := include "countersign.maintenancePod" (dict "root" . "command" $command "restartPolicy" "OnFailure" "settings" $settings) }}
-{{- $declared := pick .Values.settings "broker" | toYaml }}
+{{- $declared := include "countersign.accountSettings" . }}
 apiVersion: v1
 kind: ConfigMap
 metadata:
