@@ -1,7 +1,9 @@
-import { AckPolicy, DeliverPolicy } from 'nats';
+import { Problem, STREAMS } from '@countersign/contracts';
+import { AckPolicy, DeliverPolicy, type ConsumerInfo } from 'nats';
 import type { Bus } from '../bus';
 import { ignoring } from '../errors';
 import type { Durable } from './clients';
+import { consumersOf } from './reading';
 
 /** Makes the durable as declared. One that is already so keeps its position. */
 export async function declareDurable(
@@ -19,4 +21,24 @@ export async function declareDurable(
     deliver_policy: DeliverPolicy.All,
   });
   return existing ? 'replaced' : 'created';
+}
+
+/** Those of the services, of channels and of clients, whether or not the settings still name them. */
+export async function storedDurables(bus: Bus): Promise<ConsumerInfo[]> {
+  const consumers = await Promise.all(Object.values(STREAMS).map((name) => consumersOf(bus, name)));
+  return consumers.flat().filter(({ config }) => config.durable_name);
+}
+
+/**
+ * A durable outlives its channel, so that a mistake in the settings loses no notice. Until it is
+ * deleted here, retention keeps all that it has yet to read.
+ */
+export async function forgetDurable(bus: Bus, name: string): Promise<void> {
+  const durable = (await storedDurables(bus)).find((each) => each.name === name);
+  if (!durable) throw new Problem('notFound', 'not_found', `There is no consumer ${name}.`);
+  if (durable.num_waiting > 0) {
+    const detail = `${name} is being read. Take it out of the settings first.`;
+    throw new Problem('conflict', 'in_use', detail);
+  }
+  await bus.manager.consumers.delete(durable.stream_name, name);
 }

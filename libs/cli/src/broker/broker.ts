@@ -8,12 +8,15 @@ import {
   declareDurable,
   durablesOf,
   faultsInDurables,
+  forgetDurable,
+  storedDurables,
   type AccountSettings,
 } from '@countersign/bus/maintenance';
 import { SourceFile } from '@countersign/contracts';
 import { loadSettings } from '@countersign/platform';
 import { UsageError } from '../exit';
 import { asOperator } from '../maintenance/operator';
+import { table } from '../terminal';
 
 /** A password also stands in URLs and in the broker's configuration, so it needs no escaping. */
 const PASSWORD = /^[\w.~-]{16,}$/;
@@ -58,6 +61,26 @@ export async function declareDurables(config: string): Promise<void> {
   await asOperator(async (bus) => {
     for (const durable of durables) {
       console.log(`${await declareDurable(bus, durable)} ${durable.consumer} on ${durable.stream}`);
+    }
+  });
+}
+
+export async function listConsumers(): Promise<void> {
+  const rows = (await asOperator(storedDurables)).map((each) => [
+    each.name,
+    each.stream_name,
+    each.num_pending,
+    each.num_ack_pending,
+    each.num_waiting > 0 ? 'yes' : 'no',
+  ]);
+  console.log(table(['CONSUMER', 'STREAM', 'UNREAD', 'UNACKNOWLEDGED', 'BEING READ'], rows));
+}
+
+export async function forgetConsumers(names: string[]): Promise<void> {
+  await asOperator(async (bus) => {
+    for (const name of new Set(names)) {
+      await forgetDurable(bus, name);
+      console.log(`forgot ${name}`);
     }
   });
 }

@@ -6,7 +6,9 @@ const configOption = () =>
     .default('countersign.yaml');
 
 export function registerBroker(program: Command): void {
-  const broker = program.command('broker').description('set NATS up for least privilege');
+  const broker = program
+    .command('broker')
+    .description("manage the broker's accounts and consumers");
   broker
     .command('passwords')
     .description('write a password file for each broker user that a folder lacks')
@@ -30,5 +32,18 @@ export function registerBroker(program: Command): void {
     .addOption(configOption())
     .action(async ({ config }: { config: string }) => {
       await (await import('./broker')).declareDurables(config);
+    });
+  broker
+    .command('consumers')
+    .description('list the durable consumers on the broker at NATS_URL, with their backlogs')
+    .action(async () => {
+      await (await import('./broker')).listConsumers();
+    });
+  broker
+    .command('forget')
+    .description('delete the consumers of a channel or client that is gone, with their backlogs')
+    .argument('<consumer...>', 'as listed')
+    .action(async (names: string[]) => {
+      await (await import('./broker')).forgetConsumers(names);
     });
 }
