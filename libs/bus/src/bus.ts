@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import type { CloudEvent, StreamName } from '@countersign/contracts';
 import { Logger } from '@nestjs/common';
@@ -6,17 +7,28 @@ import {
   headers,
   type JetStreamClient,
   type JetStreamManager,
+  type MsgHdrs,
   type MsgRequest,
   type NatsConnection,
   type StoredMsg,
 } from 'nats';
 import { Bucket } from './bucket';
-import { connectOnce, inboxPrefixOf, patiently, type BrokerAccess } from './connection';
+import {
+  connectOnce,
+  inboxPrefixOf,
+  isNewEnough,
+  OLDEST_BATCHING_BROKER,
+  patiently,
+  type BrokerAccess,
+} from './connection';
 import { asProblem, brokerUnavailable, ignoring } from './errors';
 import { readStored, type DomainEvent, type Stored } from './events';
 import { appendSubject, BUCKET_CONFIGS, BUCKETS, STREAM_CONFIGS } from './streams';
 
 export const BROKER_TIMEOUT_MS = 4000;
+
+/** A single server syncs six times for a batch of any size, and once for a lone append. */
+const SMALLEST_BATCH = 8;
 
 /** Holds the sequence that an append expected, which chains each event to the one before it. */
 export const PREVIOUS_HEADER = 'Countersign-Previous';
@@ -25,6 +37,12 @@ export const PREVIOUS_HEADER = 'Countersign-Previous';
 export interface Expectation {
   subject: string;
   sequence: number;
+}
+
+export interface Append {
+  subject: string;
+  event: CloudEvent;
+  expected: Expectation;
 }
 
 export interface StreamState {
@@ -101,19 +119,45 @@ export class Bus extends EventEmitter<{ disconnect: []; reconnect: [] }> {
     event: CloudEvent | Uint8Array,
     expected?: Expectation,
   ): Promise<number | undefined> {
-    const fields = headers();
-    fields.set('Content-Type', 'application/cloudevents+json');
-    if (expected) {
-      fields.set('Nats-Expected-Last-Subject-Sequence', `${expected.sequence}`);
-      fields.set('Nats-Expected-Last-Subject-Sequence-Subject', expected.subject);
-      fields.set(PREVIOUS_HEADER, `${expected.sequence}`);
-    }
+    const fields = headersFor(expected);
     const bytes = event instanceof Uint8Array ? event : Buffer.from(JSON.stringify(event));
     return this.call(() =>
       this.jetStream
         .publish(appendSubject(subject), bytes, { headers: fields })
         .then(({ seq }) => seq, ignoring('conflict')),
     );
+  }
+
+  /**
+   * Tries to store events of one stream as an atomic batch, which costs the broker far fewer synced
+   * writes. False says only that they were not confirmed, for whatever cause: `append` each then,
+   * which names the cause, and whose expectation keeps it from being stored twice.
+   */
+  async appendTogether(appends: readonly Append[]): Promise<boolean> {
+    const { length } = appends;
+    const areUnrelated = new Set(appends.map(({ expected }) => expected.subject)).size === length;
+    if (length < SMALLEST_BATCH || !areUnrelated || !this.isConnected) return false;
+    if (!isNewEnough(this.nats.info?.version ?? '', OLDEST_BATCHING_BROKER)) return false;
+
+    const batch = randomUUID();
+    let ack: object = {};
+    try {
+      for (const [at, { subject, event, expected }] of appends.entries()) {
+        const fields = headersFor(expected);
+        fields.set('Nats-Batch-Id', batch);
+        fields.set('Nats-Batch-Sequence', `${at + 1}`);
+        const bytes = Buffer.from(JSON.stringify(event));
+        if (at + 1 < length) {
+          this.nats.publish(appendSubject(subject), bytes, { headers: fields });
+        } else {
+          fields.set('Nats-Batch-Commit', '1');
+          ack = await this.jetStream.publish(appendSubject(subject), bytes, { headers: fields });
+        }
+      }
+    } catch {
+      return false;
+    }
+    return 'count' in ack && ack.count === length;
   }
 
   /** The newest event under a subject, which may hold wildcards, as the stream's leader has it. */
@@ -174,4 +218,15 @@ export class Bus extends EventEmitter<{ disconnect: []; reconnect: [] }> {
       }
     }
   }
+}
+
+function headersFor(expected: Expectation | undefined): MsgHdrs {
+  const fields = headers();
+  fields.set('Content-Type', 'application/cloudevents+json');
+  if (expected) {
+    fields.set('Nats-Expected-Last-Subject-Sequence', `${expected.sequence}`);
+    fields.set('Nats-Expected-Last-Subject-Sequence-Subject', expected.subject);
+    fields.set(PREVIOUS_HEADER, `${expected.sequence}`);
+  }
+  return fields;
 }

@@ -7,6 +7,9 @@ import { backoffMs, pause } from './waiting';
 /** Older servers ignore the header on which compare-and-set rests, and would accept both racers. */
 export const OLDEST_BROKER = '2.11.0';
 
+/** Older servers would store each message of a batch by itself. */
+export const OLDEST_BATCHING_BROKER = '2.12.0';
+
 export interface BrokerAccess {
   /** One address, or several with commas between. */
   url: string;
@@ -45,8 +48,8 @@ export function brokerAccessFrom(env: NodeJS.ProcessEnv, name: string): BrokerAc
   };
 }
 
-export function isNewEnough(version: string): boolean {
-  return gte(coerce(version) ?? '0.0.0', OLDEST_BROKER);
+export function isNewEnough(version: string, oldest = OLDEST_BROKER): boolean {
+  return gte(coerce(version) ?? '0.0.0', oldest);
 }
 
 export function inboxPrefixOf({ name }: Pick<BrokerAccess, 'name'>): string {

@@ -26,6 +26,9 @@ function committedOnly(stored: string): Partial<StreamConfig> {
 
 const APPEND_ONLY = { deny_delete: true, deny_purge: true };
 
+/** For `Bus.appendTogether`. The client's types predate it, and NATS 2.11 ignores it. */
+const BATCHES: object = { allow_atomic: true };
+
 export const STREAM_CONFIGS: Record<StreamName, Partial<StreamConfig>> = {
   [STREAMS.requests]: {
     subjects: [subjects.request()],
@@ -43,7 +46,7 @@ export const STREAM_CONFIGS: Record<StreamName, Partial<StreamConfig>> = {
   },
   [STREAMS.reviews]: committedOnly('countersign.review.>'),
   [STREAMS.runs]: committedOnly('countersign.run.>'),
-  [STREAMS.audit]: { ...committedOnly('countersign.audit.>'), ...APPEND_ONLY },
+  [STREAMS.audit]: { ...committedOnly('countersign.audit.>'), ...APPEND_ONLY, ...BATCHES },
   [STREAMS.checkpoints]: { ...committedOnly(subjects.checkpoint), ...APPEND_ONLY },
   [STREAMS.deliveries]: committedOnly('countersign.delivery.>'),
   // A callback is accepted for five minutes either side of its timestamp, and remembered for longer.

@@ -15,6 +15,8 @@ import { allEntries, close, metric, recorded, useBus, watch } from './stack.fixt
 
 const stack = useStack({
   services: ['audit'],
+  // Nothing here kills the broker, and a thousand synced writes would take most of the time.
+  broker: { jetStreamConfig: 'sync_interval: "2m"' },
   settings: { principals: [...PRINCIPALS, { id: 'auditor-of-own', roles: { own: ['auditor'] } }] },
 });
 const bus = useBus(stack);
@@ -292,8 +294,7 @@ describe('watching', () => {
     const closings = Array.from({ length: 600 }, (_, n) => ({ namespace, id: `r${n}`, reason }));
     const { size } = await checkpoint();
     const watcher = await watch(auditor(), `namespace=${namespace}`);
-    for (let n = 0; n < closings.length; n += 100)
-      await close(bus(), ...closings.slice(n, n + 100));
+    await close(bus(), ...closings);
     await eventually(async () => (await checkpoint()).size === size + closings.length);
 
     // Reasons are read as an entry is sent. Any entry that was queued up by now would have its own.

@@ -2,6 +2,7 @@ import { Bus, envelopeOf } from '@countersign/bus';
 import { subjects } from '@countersign/contracts';
 import { eventually, type Client, type Stack } from '@countersign/testing';
 import { createParser } from 'eventsource-parser';
+import pLimit from 'p-limit';
 import { decided, type Closing } from './audit.fixture';
 
 /** The stack's broker, as a service sees it. */
@@ -14,14 +15,13 @@ export function useBus(stack: Stack) {
 
 /** Stores closing events, in a stack that has no gate. */
 export async function close(bus: Bus, ...closings: Closing[]) {
-  await Promise.all(
-    closings.map((closing) => {
-      const data = decided(closing);
-      const origin = { service: 'review-gate', topic: 'review' };
-      const subject = subjects.review(data.namespace, data.id, 'decided');
-      return bus.append(subject, envelopeOf({ type: 'decided', data }, origin));
-    }),
-  );
+  // A few at a time, or the last would time out behind the others' synced writes.
+  await pLimit(4).map(closings, (closing) => {
+    const data = decided(closing);
+    const origin = { service: 'review-gate', topic: 'review' };
+    const subject = subjects.review(data.namespace, data.id, 'decided');
+    return bus.append(subject, envelopeOf({ type: 'decided', data }, origin));
+  });
 }
 
 export async function allEntries(client: Client, query = '') {

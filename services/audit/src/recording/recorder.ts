@@ -1,0 +1,65 @@
+import { Bus, envelopeOf, type Append } from '@countersign/bus';
+import { Problem, STREAMS, subjects, type AuditRecord } from '@countersign/contracts';
+import { Injectable } from '@nestjs/common';
+import type { Recorded } from '../log/audit-log';
+
+/** Nobody waits for an entry, so it can wait this long for others to share its synced write. */
+const GATHER_MS = 50;
+/** Half of what the consumer hands out at once, so that a backlog fills one while another is stored. */
+const LARGEST_BATCH = 64;
+
+interface Batch {
+  appends: Append[];
+  send: () => void;
+  isStored: Promise<boolean>;
+}
+
+/** Appends one entry for each closed review, however often and to whom its event is delivered. */
+@Injectable()
+export class Recorder {
+  private gathering?: Batch;
+
+  constructor(private readonly bus: Bus) {}
+
+  /** Resolves once the entry is stored, by this call or an earlier one. */
+  async record(record: AuditRecord, traceparent: string | undefined): Promise<void> {
+    const { namespace, id, status } = record;
+    const anyEntry = subjects.audit(namespace, '*', id);
+    const subject = subjects.audit(namespace, status, id);
+    const expected = { subject: anyEntry, sequence: 0 };
+    const event = envelopeOf(
+      { type: 'recorded', data: record },
+      { service: 'audit', topic: 'audit', about: `${namespace}/${id}`, traceparent },
+    );
+    if (await this.appendWithOthers({ subject, event, expected })) return;
+    // One review that is recorded already fails its whole batch, so each then finds out for itself.
+    if (await this.bus.append(subject, event, expected)) return;
+
+    // A cluster also refuses while a rival's append is on its way, and that one may yet fail.
+    const existing = await this.bus.last<Recorded>(STREAMS.audit, anyEntry);
+    if (!existing) throw new Problem('unavailable', 'unconfirmed', 'The entry is not stored yet.');
+    if (existing.data.receipt !== record.receipt) {
+      const detail = `Entry ${existing.sequence - 1} already records another outcome of this review.`;
+      throw new Problem('conflict', 'second_outcome', detail);
+    }
+  }
+
+  private appendWithOthers(append: Append): Promise<boolean> {
+    const batch = (this.gathering ??= this.gather());
+    if (batch.appends.push(append) === LARGEST_BATCH) batch.send();
+    return batch.isStored;
+  }
+
+  private gather(): Batch {
+    const appends: Append[] = [];
+    let settle: (isStored: Promise<boolean>) => void;
+    const isStored = new Promise<boolean>((resolve) => (settle = resolve));
+    const send = () => {
+      clearTimeout(timer);
+      this.gathering = undefined;
+      settle(this.bus.appendTogether(appends));
+    };
+    const timer = setTimeout(send, GATHER_MS);
+    return { appends, send, isStored };
+  }
+}
