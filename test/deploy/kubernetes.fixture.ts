@@ -122,6 +122,10 @@ export class Kubernetes {
     return body;
   }
 
+  createSecret(name, stringData) {
+    return this.create(this.path('secrets'), { metadata: { name }, stringData });
+  }
+
   async secret(name): Promise<Record<string, string>> {
     const { data } = await this.get('secrets', name);
     const decoded = Object.entries(data).map(([key, value]) => [key, atob(value)]);
