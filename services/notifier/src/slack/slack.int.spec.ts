@@ -388,13 +388,7 @@ describe('with two replicas', () => {
 });
 
 test('no token, secret or content reaches a log', () => {
-  const secrets = [
-    slack.token,
-    slack.appToken,
-    slack.signingSecret,
-    '40 EUR',
-    'generous',
-    '<html>',
-  ];
+  const { token, appToken, signingSecret } = slack;
+  const secrets = [token, appToken, signingSecret, '40 EUR', 'generous', '<html>'];
   expect(secrets.filter((secret) => stack.logs.includes(secret))).toEqual([]);
 });
