@@ -13,7 +13,7 @@ const moduleNameMapper = Object.fromEntries(
 const ESM_ONLY = ['jose', 'openid-client', 'oauth4webapi', 'p-limit', 'yocto-queue'];
 
 /** These suites need more than Node, or minutes of both cores, so each has its own command. */
-const APART = ['browser', 'deploy', 'faults', 'shell'];
+const APART = ['browser', 'deploy', 'faults', 'package', 'shell'];
 const suite = process.env.SUITE;
 
 export default {
@@ -22,7 +22,12 @@ export default {
     '/node_modules/',
     ...(suite ? [] : APART.map((name) => `<rootDir>/test/${name}/`)),
   ],
-  modulePathIgnorePatterns: ['<rootDir>/.nx', '<rootDir>/.cache', '<rootDir>/dist', '<rootDir>/libs/sdk/dist'],
+  modulePathIgnorePatterns: [
+    '<rootDir>/.nx',
+    '<rootDir>/.cache',
+    '<rootDir>/dist',
+    '<rootDir>/libs/sdk/dist',
+  ],
   moduleNameMapper,
   globalSetup: '<rootDir>/test/support/global-setup.ts',
   transform: { '\\.(tsx?|m?js)$': ['@swc/jest', { ...readJson('.swcrc'), swcrc: false }] },
