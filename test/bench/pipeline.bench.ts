@@ -4,6 +4,7 @@ import type { JetStreamManager, NatsConnection } from 'nats';
 
 const [FEW, MANY] = [50, 500];
 const MOST_GROWTH = 2;
+const LONGEST_RUN_MS = 600_000;
 
 const workers = { write: () => 'x'.repeat(200) };
 const times = (count: number, task: (n: number) => object) =>
@@ -26,9 +27,10 @@ const SHAPES = {
 
 function approveEverything(stack: Stack, nats: NatsConnection) {
   nats.subscribe('countersign.review.default.*.opened', {
-    callback: (_, { subject }) => {
+    callback: async (_, { subject }) => {
       const path = `/v1/reviews/default/${subject.split('.')[3]}/decision`;
-      void stack.as('reviewer').post(path, { action: 'approve' });
+      const { status } = await stack.as('reviewer').post(path, { action: 'approve' });
+      if (status !== 200) throw new Error(`An approval answered ${status}.`);
     },
   });
   return nats.flush();
@@ -45,7 +47,7 @@ async function perTask(stack: Stack, manager: JetStreamManager, pipeline: { task
   const bytesBefore = await storedBytes(manager);
   const start = performance.now();
   const run = await TestRun.start(stack, pipeline, { workers });
-  const { status, error } = await run.ended();
+  const { status, error } = await run.ended(LONGEST_RUN_MS);
   const ms = performance.now() - start;
   if (status !== 'completed') throw new Error(`The run ${status}: ${error}`);
   const bytes = (await storedBytes(manager)) - bytesBefore;

@@ -54,11 +54,11 @@ export class TestRun {
     return Object.fromEntries((await this.view()).tasks.map((task) => [task.name, task]));
   }
 
-  async ended() {
+  async ended(timeoutMs?: number) {
     const view = await eventually(async () => {
       const latest = await this.view('?wait=5');
       return latest.endedAt !== undefined && latest;
-    });
+    }, timeoutMs);
     this.stopServing();
     return view;
   }
