@@ -3,6 +3,7 @@ import { findBroker, LocalBroker, type LocalBrokerOptions } from '@countersign/b
 import { connect } from 'nats';
 import { eventually, freePort, scratchDir } from './basics';
 import type { BrokerOptions, TestBroker } from './broker';
+import { Link } from './link';
 
 const SIZE = 3;
 
@@ -40,7 +41,10 @@ export class Cluster implements TestBroker {
   /** Makes the services keep a copy of each stream on every node. */
   readonly env = { NATS_REPLICAS: `${SIZE}` };
 
-  constructor(readonly nodes: ClusterNode[]) {
+  constructor(
+    readonly nodes: ClusterNode[],
+    readonly links: { link: Link; ends: number[] }[],
+  ) {
     this.url = nodes.map(({ url }) => url).join(',');
   }
 
@@ -63,30 +67,61 @@ export class Cluster implements TestBroker {
     await Promise.all(this.nodes.map((node) => node.kill()));
   }
 
+  /** Those between this node and the others, in a cluster that is `linked`. */
+  linksOf(node: ClusterNode) {
+    const at = this.nodes.indexOf(node);
+    return this.links.filter(({ ends }) => ends.includes(at)).map(({ link }) => link);
+  }
+
   async stop() {
     await this.kill();
+    for (const { link } of this.links) link.close();
     for (const { options } of this.nodes)
       await rm(options.dataDir, { recursive: true, force: true });
   }
 }
 
-export async function startCluster({ config = '', jetStreamConfig }: BrokerOptions = {}) {
+export interface ClusterOptions extends BrokerOptions {
+  /** Puts a link between each two nodes, so that one can be cut off from the others. */
+  linked?: boolean;
+}
+
+export async function startCluster({ config = '', jetStreamConfig, linked }: ClusterOptions = {}) {
   const binary = await findBroker(console.log);
   const ports = new Set<number>();
   while (ports.size < 2 * SIZE) ports.add(await freePort());
   const clientPorts = [...ports];
   const routePorts = clientPorts.splice(SIZE);
-  const routes = routePorts.map((port) => `"nats://127.0.0.1:${port}"`).join(', ');
+  const links: Cluster['links'] = [];
+  const route = async (from: number, to: number) => {
+    if (!linked) return `127.0.0.1:${routePorts[to]}`;
+    const link = await Link.to(routePorts[to]);
+    links.push({ link, ends: from === to ? [] : [from, to] });
+    // The address that a node gives as its own is cut, or gossip would lead round a partition.
+    if (from === to) link.set('cut');
+    return `127.0.0.1:${link.port}`;
+  };
 
-  const nodes = clientPorts.map((port, index) => {
-    const name = `node-${index + 1}`;
-    // Clients are told of no other address, so one that was given a proxy's cannot go round it.
-    const membership = `server_name: ${name}
-      cluster { name: test, listen: "127.0.0.1:${routePorts[index]}", routes: [${routes}], no_advertise: true }`;
-    const options = { binary, port, dataDir: scratchDir(), jetStreamConfig };
-    return new ClusterNode(name, { ...options, config: `${membership}\n${config}` });
-  });
-  const cluster = new Cluster(nodes);
+  const nodes: ClusterNode[] = [];
+  for (const [at, port] of clientPorts.entries()) {
+    const name = `node-${at + 1}`;
+    const routes = await Promise.all(routePorts.map((_, to) => route(at, to)));
+    const [own] = routes.splice(at, 1);
+    // Clients are told of no other address, so one that was given a link's cannot go round it.
+    const membership = `
+      server_name: ${name}
+      server_tags: [${name}]
+      cluster {
+        name: test
+        listen: "127.0.0.1:${routePorts[at]}"
+        advertise: "${own}"
+        routes: ${JSON.stringify(routes.map((address) => `nats://${address}`))}
+        no_advertise: true
+      }`;
+    const place = { binary, port, dataDir: scratchDir(), jetStreamConfig };
+    nodes.push(new ClusterNode(name, { ...place, config: `${membership}\n${config}` }));
+  }
+  const cluster = new Cluster(nodes, links);
   try {
     await cluster.start();
   } catch (error) {

@@ -2,6 +2,7 @@ export * from './basics';
 export * from './broker';
 export * from './client';
 export * from './cluster';
+export * from './link';
 export * from './program';
 export * from './replica';
 export * from './reviewing';

@@ -1,0 +1,84 @@
+/** What a trial leaves behind, as plain data. Times are milliseconds on the one machine's clock. */
+
+export type Verb =
+  | 'open'
+  | 'queue'
+  | 'decide'
+  | 'cancel'
+  | 'read'
+  | 'list'
+  | 'start'
+  | 'follow'
+  | 'claim'
+  | 'result'
+  | 'checkpoint';
+
+/** A review as somebody was shown it. */
+export interface Sighting {
+  id: string;
+  status: string;
+  receipt?: string;
+  /** The digest of the content that came with it as released, worked out by the receiver. */
+  released?: string;
+}
+
+/** One attempt by a client. A request that had to be repeated is several calls. */
+export interface Call {
+  verb: Verb;
+  /** The review, run or job that it is about. */
+  id?: string;
+  as: string;
+  /** For a decision. */
+  action?: string;
+  /** Of the content that it sent. */
+  digest?: string;
+  began: number;
+  ended: number;
+  /** How long it asked to be held. */
+  waitMs?: number;
+  /** `lost`: the connection failed. `hung`: the client gave up on an open connection. */
+  status: number | 'lost' | 'hung';
+  code?: string;
+  saw?: Sighting;
+  /** The fault that kept the broker away for the whole of this call. */
+  outage?: string;
+}
+
+/** A worker or a tool was set to work. */
+export interface Execution {
+  run: string;
+  task: string;
+  /** The idempotency key. */
+  job: string;
+  at: number;
+  /** When a worker asked for it. */
+  askedAt?: number;
+  /** The digest of the draft that it was handed. */
+  input?: string;
+}
+
+export interface History {
+  calls: Call[];
+  executions: Execution[];
+  /** Decisions that the webhook accepted. */
+  deliveries: Sighting[];
+  /** Decisions that a plain NATS subscriber heard. */
+  notices: Sighting[];
+}
+
+export interface StoredEvent {
+  type: string;
+  data: any;
+}
+
+/** The state of the system once it has come to rest. */
+export interface Remains {
+  reviews: StoredEvent[];
+  runs: StoredEvent[];
+  audit: StoredEvent[];
+  deadLetters: StoredEvent[];
+  /** What `countersign audit verify` said of each audit replica's export. */
+  verifications: { replica: string; code: number; report: string }[];
+  /** Each gate replica's list of reviews, as the status of each id. */
+  lists: { replica: string; statuses: Record<string, string> }[];
+}
