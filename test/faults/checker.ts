@@ -148,10 +148,11 @@ function* logVerifies({ verifications, audit }: Facts) {
   if (roots.size !== 1) yield `the audit replicas sign ${roots.size} roots`;
 }
 
-function* listsAgree({ lists, opened, outcomesOf }: Facts) {
+function* listsAgree({ lists, opened, openingsOf, outcomesOf }: Facts) {
   for (const { replica, statuses } of lists) {
     for (const id of new Set([...opened.map(byId), ...Object.keys(statuses)])) {
-      const [listed = 'absent', kept = 'pending'] = [statuses[id], outcomesOf(id)[0]?.status];
+      const listed = statuses[id] ?? 'absent';
+      const kept = outcomesOf(id)[0]?.status ?? (openingsOf(id).length > 0 ? 'pending' : 'absent');
       if (listed !== kept) yield `${replica} lists ${id} as ${listed}`;
     }
   }
