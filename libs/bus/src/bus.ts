@@ -23,9 +23,12 @@ import {
 } from './connection';
 import { asProblem, brokerUnavailable, ignoring } from './errors';
 import { readStored, type DomainEvent, type Stored } from './events';
+import { Leases } from './leases';
 import { appendSubject, BUCKET_CONFIGS, BUCKETS, STREAM_CONFIGS } from './streams';
 
 export const BROKER_TIMEOUT_MS = 4000;
+/** Longer than an election. A node that fails every call for so long is cut off from its cluster. */
+const LEAVE_NODE_AFTER_MS = 10_000;
 
 /** A single server syncs six times for a batch of any size, and once for a lone append. */
 const SMALLEST_BATCH = 8;
@@ -66,6 +69,8 @@ export class Bus extends EventEmitter<{ disconnect: []; reconnect: [] }> {
   /** The durable consumers that are running on this connection. */
   readonly consumers = new Set<{ lag(): Promise<Lag> }>();
   private readonly logger = new Logger('bus');
+  private readonly leases = new Leases((stream) => this.manager.streams.info(stream));
+  private failingSince?: number;
 
   constructor(
     readonly nats: NatsConnection,
@@ -171,13 +176,14 @@ export class Bus extends EventEmitter<{ disconnect: []; reconnect: [] }> {
 
   /** Asks the leader. A direct get would be quicker, but a stale follower may answer it. */
   message(stream: StreamName, query: MsgRequest): Promise<StoredMsg | undefined> {
-    return this.call(() =>
-      this.manager.streams.getMessage(stream, query).catch(ignoring('noSuchMessage')),
-    );
+    return this.call(async () => {
+      await this.leases.require(stream);
+      return this.manager.streams.getMessage(stream, query).catch(ignoring('noSuchMessage'));
+    });
   }
 
   async stateOf(stream: StreamName): Promise<StreamState> {
-    const { created, state, config } = await this.call(() => this.manager.streams.info(stream));
+    const { created, state, config } = await this.call(() => this.leases.renew(stream));
     return {
       created,
       lastSequence: state.messages > 0 ? state.last_seq : 0,
@@ -191,9 +197,13 @@ export class Bus extends EventEmitter<{ disconnect: []; reconnect: [] }> {
   async call<T>(work: () => Promise<T>): Promise<T> {
     if (!this.isConnected) throw brokerUnavailable('is out of reach');
     try {
-      return await work();
+      const result = await work();
+      this.failingSince = undefined;
+      return result;
     } catch (error) {
-      throw asProblem(error);
+      const problem = asProblem(error);
+      if (problem.code === 'broker_unavailable') this.leaveFailingNode();
+      throw problem;
     }
   }
 
@@ -203,10 +213,22 @@ export class Bus extends EventEmitter<{ disconnect: []; reconnect: [] }> {
     await this.nats.close();
   }
 
+  /** Such a node still answers pings, so the client would stay with it until the partition heals. */
+  private leaveFailingNode(): void {
+    if (!this.isConnected || !this.nats.info?.cluster) return;
+    this.failingSince ??= performance.now();
+    if (performance.now() - this.failingSince < LEAVE_NODE_AFTER_MS) return;
+    this.failingSince = undefined;
+    this.logger.warn({ node: this.nats.info.server_name }, 'The node fails every call; leaving it');
+    this.nats.reconnect().catch(() => undefined);
+  }
+
   private async watchConnection(): Promise<void> {
     for await (const { type, data } of this.nats.status()) {
       if (type === Events.Disconnect) {
         this.isConnected = false;
+        this.failingSince = undefined;
+        this.leases.forget();
         this.logger.warn('Lost the broker; reconnecting');
         this.emit('disconnect');
       } else if (type === Events.Reconnect) {

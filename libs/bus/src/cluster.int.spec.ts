@@ -1,0 +1,49 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { STREAMS } from '@countersign/contracts';
+import { eventually, startCluster, type Cluster, type ClusterNode } from '@countersign/testing';
+import { Bus } from '.';
+import { added, newKey, tallyOn } from './tally.fixture';
+
+const SOONEST_ELECTION_MS = 4000;
+
+let cluster: Cluster;
+const buses: Bus[] = [];
+
+beforeAll(async () => {
+  cluster = await startCluster({ linked: true });
+});
+
+afterAll(async () => {
+  await Promise.all(buses.map((bus) => bus.close()));
+  await cluster?.stop();
+});
+
+/** It knows every node, and picks one at random. */
+function busOn(isWanted: (node: string) => boolean) {
+  return eventually(async () => {
+    const bus = await Bus.open({ url: cluster.url, name: 'test', replicas: 3 });
+    buses.push(bus);
+    return isWanted(bus.nats.info.server_name) && bus;
+  });
+}
+
+it('believes no leader that is cut off from the cluster, and moves to another node', async () => {
+  const { manager } = await busOn(() => true);
+  const leader: ClusterNode = await eventually(async () => {
+    const { leader: name } = (await manager.streams.info(STREAMS.reviews)).cluster;
+    return cluster.nodes.find((node) => node.name === name);
+  });
+  const stranded = tallyOn(await busOn((name) => name === leader.name));
+  const majority = tallyOn(await busOn((name) => name !== leader.name));
+  const key = newKey();
+  await eventually(() => stranded.load(key));
+
+  for (const link of cluster.linksOf(leader)) link.set('frozen');
+  // By now there may be another leader, though the old one has not noticed and still answers.
+  await sleep(SOONEST_ELECTION_MS + 1000);
+  await expect(stranded.load(key)).rejects.toMatchObject({ code: 'broker_unavailable' });
+
+  await eventually(() => majority.execute(key, (values) => (values ? undefined : added('new'))));
+  const { state } = await eventually(() => stranded.load(key));
+  expect(state).toEqual(['new']);
+});
