@@ -29,8 +29,10 @@ function fieldCheck([name, all]: [string, Constraint[]]): (instance: Instance) =
   const conditions = all.filter(isCondition).map(({ constraints }) => constraints[0] as Check);
   const checks = all.filter((constraint) => !isCondition(constraint)).flatMap(checksOf);
   return (instance) => {
-    const holds = (check: Check) => check(instance, instance[name]);
-    return !conditions.every(holds) || checks.every(holds);
+    const value = instance[name];
+    for (const applies of conditions) if (!applies(instance, value)) return true;
+    for (const accepts of checks) if (!accepts(instance, value)) return false;
+    return true;
   };
 }
 
