@@ -82,14 +82,7 @@ function Choosing({ review, deciding, onLeave }: BarProps): ReactNode {
         </span>
       )}
       {stop && (
-        <Button
-          className="apart"
-          tone="quiet"
-          icon={OctagonX}
-          keys="S"
-          aria-label="Stop the run"
-          onClick={stop}
-        >
+        <Button className="apart" tone="quiet" icon={OctagonX} keys="S" onClick={stop}>
           <span>
             Stop<span className="wide-only"> the run</span>
           </span>

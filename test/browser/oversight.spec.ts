@@ -1,0 +1,119 @@
+import { text } from 'node:stream/consumers';
+import { eventuallyPasses, ScriptedModel, useStack, WebhookReceiver } from '@countersign/testing';
+import type { Page } from 'playwright-core';
+import { button, card, shows, useBrowser } from './browser.fixture';
+import { fillShowcase, showcaseSettings } from './showcase.fixture';
+
+let model: ScriptedModel;
+let hook: WebhookReceiver;
+
+const stack = useStack(async () => {
+  [model, hook] = await Promise.all([ScriptedModel.start(), WebhookReceiver.start()]);
+  return { settings: showcaseSettings(model, hook) };
+});
+const { visit } = useBrowser(stack);
+beforeAll(() => fillShowcase(stack, model, hook));
+afterAll(() => Promise.all([model.stop(), hook.close()]));
+
+const tableLists = (page: Page, names: string[]) =>
+  eventuallyPasses(async () =>
+    expect(await page.locator('.row-link').allTextContents()).toEqual(names),
+  );
+
+it('draws a run’s tasks, and leads to a review with its checks, context and cause', async () => {
+  const page = await visit('legal-1', '/runs');
+  await page.getByRole('link', { name: 'refund-reply' }).click();
+
+  const graph = page.getByRole('group', { name: 'Task graph' });
+  await graph.waitFor();
+  expect(await graph.getByRole('button').allInnerTexts()).toEqual([
+    'read-order\nCompleted',
+    'read-complaint\nCompleted',
+    'draft-reply\nAwaits a review · 2 tries',
+    'translate\nNot started',
+    'file-note\nNot started',
+  ]);
+  expect(await graph.locator('path[marker-end]').count()).toBe(4);
+  await shows(page.getByRole('link', { name: 'Review 1' }), 'Rejected by legal-2');
+
+  await page.getByRole('link', { name: 'Review 2' }).click();
+  await shows(page, 'Attempt 2 of');
+  await shows(page, 'Why a person is asked');
+  await shows(page, 'text.contains("A-1042")');
+  await shows(card(page, 'Context'), 'A short, friendly letter.');
+});
+
+describe('the audit log', () => {
+  it('is searched, exported as searched, and opened at a receipt', async () => {
+    const page = await visit('legal-1', '/audit');
+    await shows(page, 'tool_call:apply-discount');
+    await page.getByRole('searchbox', { name: 'Search by reviewer' }).fill('legal-1');
+    await tableLists(page, ['task_output:welcome-mail']);
+
+    const [download] = await Promise.all([
+      page.waitForEvent('download'),
+      page.getByRole('link', { name: 'CSV' }).click(),
+    ]);
+    const lines = (await text(await download.createReadStream())).trim().split('\n');
+    expect(lines.slice(1)).toEqual([expect.stringContaining('welcome')]);
+
+    await page.getByRole('link', { name: 'task_output:welcome-mail' }).click();
+    await shows(card(page, 'Receipt'), 'The receipt verifies');
+    await shows(page, 'ops, delivered');
+  });
+
+  it.each([
+    ['different content', (review) => (review.decision.content = 'Welcome. It is all free.')],
+    ['different decision', (review) => (review.decision.by.id = 'legal-2')],
+    [
+      'signature is wrong',
+      (review) => (review.receipt = review.receipt.replace(/[^.]+$/, 'A'.repeat(86))),
+    ],
+  ])('does not take the server’s word for a receipt: %s', async (because, alter) => {
+    const page = await visit('legal-1', '/reviews');
+    await page.route('**/v1/reviews/default/welcome', async (route) => {
+      const json = (await stack.as('legal-1').get('/v1/reviews/default/welcome')).body;
+      alter(json);
+      await route.fulfill({ json });
+    });
+    await page.getByRole('radio', { name: 'Closed' }).check();
+    await page.getByRole('link', { name: 'welcome-mail' }).click();
+
+    await shows(page, 'The receipt does not verify');
+    await shows(page, because);
+  });
+});
+
+it('shows why a delivery failed, and sends it again', async () => {
+  const page = await visit('legal-1', '/deliveries?review=discount');
+  await shows(page.getByRole('table'), '500');
+
+  hook.answer = () => 204;
+  await button(page, 'Retry').click();
+  await shows(page.getByRole('table'), 'Delivered');
+  expect(hook.eventsAbout('discount', 'decided')).toHaveLength(1);
+});
+
+it('charts the waiting time and the rejection rate', async () => {
+  const page = await visit('legal-1', '/insights?days=7');
+
+  const lastDayOf = (chart: string) => card(page, chart).getByRole('listitem').last().textContent();
+  expect(await lastDayOf('Waiting time')).toMatch(/Median \d.*Nine in ten \d/);
+  expect(await lastDayOf('Rejection rate')).toMatch(/Rejected \d+%/);
+  const figures = await page.locator('.figure').allTextContents();
+  expect(figures).toEqual(['6', '3', expect.stringMatching(/^\d/), '67%']);
+});
+
+it('says why a page could not be loaded, and tries again', async () => {
+  const page = await visit('legal-1', '/reviews');
+  await page.route('**/v1/runs', (route) =>
+    route.fulfill({ status: 502, body: '<h1>Bad gateway</h1>' }),
+  );
+  await page.getByRole('link', { name: 'Runs' }).click();
+  await page.getByRole('status', { name: 'Loading' }).waitFor();
+  await shows(page.getByRole('alert'), 'The server answered with status 502.');
+
+  await page.unrouteAll();
+  await button(page, 'Try again').click();
+  await tableLists(page, ['refund-reply']);
+});

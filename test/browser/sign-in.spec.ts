@@ -1,0 +1,117 @@
+import {
+  freePort,
+  OIDC_CLIENT,
+  PRINCIPALS,
+  startIdentityProvider,
+  tokenOf,
+  useStack,
+} from '@countersign/testing';
+import type { Page } from 'playwright-core';
+import { button, PHONE, shows, useBrowser, workspace } from './browser.fixture';
+
+let provider: Awaited<ReturnType<typeof startIdentityProvider>>;
+const stack = useStack(async () => {
+  const port = await freePort();
+  provider = await startIdentityProvider(`http://127.0.0.1:${port}`, {
+    'sub-1': { groups: ['legal'] },
+  });
+  const oidc = {
+    issuer: provider.issuer,
+    audience: 'countersign',
+    ...OIDC_CLIENT,
+    roles: { legal: { '*': ['reviewer'] } },
+  };
+  const principals = [...PRINCIPALS, { id: 'outsider', roles: { elsewhere: ['reviewer'] } }];
+  return { port, services: ['review-gate'], settings: { oidc, principals } };
+});
+const { visit } = useBrowser(stack, () => provider.issuer);
+afterAll(() => provider.stop());
+
+async function signInWith(page: Page, token: string) {
+  await page.getByLabel('Access token').fill(token);
+  await button(page, 'Sign in').click();
+}
+
+it('goes from a notification’s link, through single sign-on, to that review', async () => {
+  const space = workspace(stack);
+  await space.open('offer');
+  const page = await visit(undefined, space.pageOf('offer'), PHONE);
+
+  await page.getByRole('link', { name: 'Continue with single sign-on' }).tap();
+  await page.locator('[name=login]').fill('sub-1');
+  await page.locator('[name=password]').fill('any');
+  await button(page, 'Sign-in').tap();
+  await button(page, 'Continue').tap();
+
+  await shows(page, 'Text of offer');
+  await button(page, 'Approve').tap();
+  const { decision } = await space.read('offer', 45);
+  expect(decision.by).toMatchObject({ type: 'reviewer', id: expect.stringMatching(/^oidc-/) });
+});
+
+it('refuses a wrong token, and takes a right one pasted with spaces', async () => {
+  const space = workspace(stack);
+  await space.open('offer');
+  const page = await visit(undefined, space.pageOf('offer'));
+
+  await signInWith(page, tokenOf('nobody'));
+  await shows(page.getByRole('alert'), /token/);
+  await signInWith(page, ` ${tokenOf('reviewer')} `);
+  await shows(page, 'Text of offer');
+});
+
+it('keeps a link’s token out of the address and out of a script’s reach', async () => {
+  const space = workspace(stack);
+  const page = await visit('reviewer', space.queue);
+  await shows(page, 'No reviews match');
+
+  expect(page.url()).toBe(stack.url + space.queue);
+  const readable = await page.evaluate(() => [
+    document.cookie,
+    { ...localStorage },
+    { ...sessionStorage },
+  ]);
+  expect(readable).toEqual(['', {}, {}]);
+});
+
+it('says so when a sign-in link does not work', async () => {
+  const page = await visit('nobody', '/');
+  await shows(page.getByRole('alert'), /token/);
+});
+
+it('keeps a draft when the session ends, for its author alone, until they sign out', async () => {
+  const space = workspace(stack);
+  await space.open('offer');
+  const page = await visit('reviewer', space.pageOf('offer'));
+  const reason = page.getByLabel('Why reject it?');
+  await button(page, 'Reject').click();
+  await reason.fill('Too generous.');
+
+  await page.context().clearCookies();
+  await button(page, 'Send rejection').click();
+  await signInWith(page, tokenOf('reviewer-2'));
+  await button(page, 'Reject').click();
+  expect(await reason.inputValue()).toBe('');
+
+  await page.goto(`${space.pageOf('offer')}#token=${tokenOf('reviewer')}`);
+  await page.getByRole('button', { name: 'Account: reviewer', exact: true }).waitFor();
+  expect(await reason.inputValue()).toBe('Too generous.');
+
+  await page.getByTitle('Account').click();
+  await button(page, 'Sign out').click();
+  await page.getByLabel('Access token').waitFor();
+  expect(await page.evaluate(() => sessionStorage.length)).toBe(0);
+  expect((await space.read('offer')).status).toBe('pending');
+});
+
+it('offers only what the roles allow, and shows nothing of another namespace', async () => {
+  const space = workspace(stack);
+  await space.open('offer');
+  const page = await visit('outsider', space.pageOf('offer'));
+
+  await shows(page.getByRole('alert'), /Not found|You don’t have access/);
+  expect(await page.getByRole('navigation').getByRole('link').allTextContents()).toEqual([
+    'Inbox',
+    'Insights',
+  ]);
+});
