@@ -106,7 +106,11 @@ describe('calls', () => {
     await expect(http.waitFor('/x', Boolean, { signal: abort.signal })).rejects.toBe('enough');
   });
 
+  const [shared, ring] = [{}, { next: [] }];
+  ring.next.push(ring);
+
   it.each([
+    [{ content: [shared, shared, null, null, ring] }, 'content[4].next[0] is a circular reference'],
     [{ content: { total: NaN } }, 'content.total is NaN'],
     [{ content: [1, undefined] }, 'content[1] is undefined'],
     [{ content: [{ id: 1n }] }, 'content[0].id is a bigint'],

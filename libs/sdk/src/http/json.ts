@@ -12,19 +12,22 @@ function lossOf(value: unknown, inList: boolean): string | undefined {
 
 /** `JSON.stringify`, except that it refuses a value which the reviewer would not get to see. */
 export function toJson(document: unknown): string {
-  const paths = new Map<unknown, string>();
+  /** The lists and objects around the value at hand, outermost first. */
+  const around: { holder: unknown; path: string }[] = [];
   return JSON.stringify(document, function (this: unknown, key, value: unknown) {
     const inList = Array.isArray(this);
-    const parent = paths.get(this);
+    while (around.length > 0 && around.at(-1)?.holder !== this) around.pop();
+    const parent = around.at(-1)?.path;
     const path = inList ? `${parent}[${key}]` : parent ? `${parent}.${key}` : key;
-    const loss = lossOf(value, inList);
+    const isCircular = around.some(({ holder }) => holder === value);
+    const loss = isCircular ? 'a circular reference' : lossOf(value, inList);
     if (loss) {
       const message = `is ${loss}, which JSON cannot hold; convert it to text, a list or a plain object`;
       throw new CountersignError('inexact', `${path || 'The value'} ${message}.`, {
         errors: [{ path, message }],
       });
     }
-    if (typeof value === 'object') paths.set(value, path);
+    if (typeof value === 'object' && value !== null) around.push({ holder: value, path });
     return value;
   });
 }
