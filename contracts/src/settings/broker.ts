@@ -9,8 +9,8 @@ export class DurableSettings {
 
   @Pattern(
     'The events that it holds.',
-    /^countersign\.(?:(?:review|run)\.[\w-]+|audit\.(?:[\w-]+|\*))\.(?:>|(?:[\w-]+|\*)\.(?:[\w-]+|\*))$/,
-    'review or run events of one namespace, or audit entries, such as countersign.review.billing.*.decided',
+    /^countersign\.(?:(?:(?:review|run)\.[\w-]+|audit\.(?:[\w-]+|\*))\.(?:>|(?:[\w-]+|\*)\.(?:[\w-]+|\*))|refused\.[\w-]+\.[\w-]+)$/,
+    'review or run events of one namespace, refusals of one requester, or audit entries, such as countersign.review.billing.*.decided',
   )
   subject!: string;
 }

@@ -4,6 +4,7 @@ import {
   EVERY_NAMESPACE,
   hasRole,
   STREAMS,
+  subjects,
   type DurableSettings,
   type Fault,
   type RoleMap,
@@ -34,7 +35,11 @@ export interface Watcher {
   durables: Durable[];
 }
 
-const TOPICS: Record<string, StreamName> = { review: STREAMS.reviews, run: STREAMS.runs };
+const TOPICS: Record<string, StreamName> = {
+  review: STREAMS.reviews,
+  run: STREAMS.runs,
+  refused: STREAMS.refusals,
+};
 
 function namespacesOf(roles: RoleMap = {}, role: 'requester' | 'auditor'): string[] {
   return Object.keys(roles).filter((namespace) => roles[namespace]?.includes(role));
@@ -102,6 +107,10 @@ export function faultsInDurables({ principals = [], broker }: AccountSettings): 
       return fault('name', 'is taken by an earlier durable');
     }
     const { stream, namespace } = placeOf(durable);
+    const ownRefusals = subjects.refused(namespace, durable.principal);
+    if (stream === STREAMS.refusals && durable.subject !== ownRefusals) {
+      return fault('subject', `must be ${ownRefusals}: a requester reads only its own refusals`);
+    }
     const role = stream === STREAMS.audit ? 'auditor' : 'requester';
     const { roles = {} } = principals.find(({ id }) => id === durable.principal) ?? {};
     return hasRole({ roles }, namespace, role)

@@ -1,12 +1,14 @@
 import type { LoggerService } from '@nestjs/common';
-import { AckPolicy, nanos, type JsMsg, type NatsConnection } from 'nats';
+import { AckPolicy, type Consumer, type JsMsg, type NatsConnection, type NatsError } from 'nats';
+import { CountersignError } from '../http/errors';
 import { abortable, pause } from '../http/retry';
 
 const PULL_MS = 5000;
-const ACK_WAIT_MS = 30_000;
+/** Well within the 30 seconds for which the broker waits for an ack. */
 const HEARTBEAT_MS = 5000;
 const FIRST_REDELIVERY_MS = 500;
 const LONGEST_REDELIVERY_MS = 60_000;
+const NO_SUCH_CONSUMER = 10014;
 
 export interface Source {
   stream: string;
@@ -15,30 +17,38 @@ export interface Source {
   handle: (message: JsMsg) => Promise<void>;
 }
 
-/**
- * Reads a durable consumer with pulls and acks alone. The newer consumer API of `nats` would first
- * ask for the consumer's info, which a client's account cannot reach in production.
- */
+/** Hands each message of one durable consumer to its handler, until that succeeds. */
 export class DurableReader {
   readonly #stopping = new AbortController();
   #lanes: Promise<void>[] = [];
 
-  constructor(
+  private constructor(
     private readonly connection: NatsConnection,
+    private readonly consumer: Consumer,
     private readonly source: Source,
     private readonly logger: LoggerService,
   ) {}
 
-  /** Starts at the beginning of the stream, so a decision made before the first start counts. */
-  async create(): Promise<void> {
-    const { stream, durable, subject } = this.source;
-    const { consumers } = await this.connection.jetstreamManager({ checkAPI: false });
-    await consumers.add(stream, {
-      durable_name: durable,
-      filter_subject: subject,
-      ack_policy: AckPolicy.Explicit,
-      ack_wait: nanos(ACK_WAIT_MS),
+  /** A service that would never hear a decision must not start. */
+  static async open(
+    connection: NatsConnection,
+    source: Source,
+    logger: LoggerService,
+  ): Promise<DurableReader> {
+    const { durable, subject } = source;
+    const unusable = (why: string, cause?: unknown) =>
+      new CountersignError(
+        'consumer_unusable',
+        `Cannot read ${subject} through the consumer ${durable}: ${why}`,
+        { cause },
+      );
+    const consumer = await findOrCreate(connection, source).catch((cause: Error) => {
+      const remedy = 'Where the broker has accounts, declare it under broker.durables.';
+      throw unusable(`${cause.message}. ${remedy}`, cause);
     });
+    const { filter_subject: held } = (await consumer.info(true)).config;
+    if (held !== subject) throw unusable(`it holds ${held}. Choose another with \`durable\`.`);
+    return new DurableReader(connection, consumer, source, logger);
   }
 
   /** Each lane pulls one message at a time, so a slow handler holds up no other. */
@@ -68,21 +78,14 @@ export class DurableReader {
     }
   }
 
+  /** Stopping withdraws the pull, so that the next message goes to another replica. */
   async #pull(): Promise<JsMsg | undefined> {
-    const { stream, durable } = this.source;
-    const batch = this.connection
-      .jetstream()
-      .fetch(stream, durable, { batch: 1, expires: PULL_MS });
-    const first = (async () => {
-      for await (const message of batch) return message;
-      return undefined;
-    })();
+    const batch = await this.consumer.fetch({ max_messages: 1, expires: PULL_MS });
     try {
-      return await abortable(first, this.#stopping.signal);
-    } catch (error) {
-      // What arrives too late for this replica goes to another at once.
-      first.then((late) => late?.nak()).catch(() => undefined);
-      throw error;
+      const first = await abortable(batch[Symbol.asyncIterator]().next(), this.#stopping.signal);
+      return first.done ? undefined : first.value;
+    } finally {
+      batch.stop();
     }
   }
 
@@ -110,4 +113,24 @@ export class DurableReader {
       clearInterval(heartbeat);
     }
   }
+}
+
+/** A new one starts at the beginning of the stream, so a decision from before the first start counts. */
+async function findOrCreate(
+  connection: NatsConnection,
+  { stream, durable, subject }: Source,
+): Promise<Consumer> {
+  const find = () => connection.jetstream().consumers.get(stream, durable);
+  try {
+    return await find();
+  } catch (error) {
+    if ((error as NatsError).api_error?.err_code !== NO_SUCH_CONSUMER) throw error;
+  }
+  const { consumers } = await connection.jetstreamManager({ checkAPI: false });
+  await consumers.add(stream, {
+    durable_name: durable,
+    filter_subject: subject,
+    ack_policy: AckPolicy.Explicit,
+  });
+  return find();
 }

@@ -1,63 +1,10 @@
 import { decideNext, eventually, uniqueId, useStack } from '@countersign/testing';
-import { Controller, Module } from '@nestjs/common';
-import { NestFactory } from '@nestjs/core';
-import { EventPattern } from '@nestjs/microservices';
-import {
-  CountersignModule,
-  CountersignTransport,
-  NatsCountersign,
-  requestRefused,
-  reviewDecided,
-} from '.';
 import { httpOf } from '../clients.fixture';
+import { useServices } from './service.fixture';
 
 const stack = useStack({ services: ['review-gate'] });
 const approve = { action: 'approve' };
-const apps = [];
-afterEach(() => Promise.all(apps.splice(0).map((app) => app.close())));
-
-/** Another team's service. `heard` holds what its handlers completed. */
-async function startService(
-  namespace,
-  { onPayout = (_): unknown => undefined, ...options }: any = {},
-) {
-  const heard = [];
-
-  @Controller()
-  class Payouts {
-    constructor(readonly countersign: NatsCountersign) {}
-
-    @EventPattern(reviewDecided('payout'))
-    async decided(outcome) {
-      await onPayout(outcome);
-      heard.push(outcome);
-    }
-
-    @EventPattern(requestRefused())
-    refused(refusal) {
-      heard.push(refusal);
-    }
-  }
-
-  const nats = { servers: stack.broker.url, reconnectTimeWait: 100 };
-  const settings = { nats, requester: 'requester', namespace, durable: namespace, ...options };
-  @Module({ imports: [CountersignModule.forRoot(settings)], controllers: [Payouts] })
-  class Billing {}
-
-  const app = await NestFactory.createMicroservice(Billing, {
-    logger: false,
-    inject: [CountersignTransport],
-    useFactory: (strategy) => ({ strategy }),
-  } as any);
-  apps.push(app);
-  await app.listen();
-  return {
-    heard,
-    request: (id, more = {}) =>
-      app.get(Payouts).countersign.request({ id, name: 'payout', content: 120, ...more }),
-    stop: () => apps.splice(apps.indexOf(app), 1)[0].close(),
-  };
-}
+const startService = useServices(stack);
 
 it('hears a decision made while it was stopped, and does not hear a handled one again', async () => {
   const namespace = uniqueId('ns');
@@ -69,7 +16,7 @@ it('hears a decision made while it was stopped, and does not hear a handled one 
   await before.stop();
 
   await decideNext(stack, { namespace }, { action: 'reject', reason: 'No' });
-  const after = await startService(namespace, { createConsumers: false });
+  const after = await startService(namespace);
   await eventually(() => after.heard.length > 0);
 
   expect(before.heard).toMatchObject([{ id: 'first', released: true, content: 120 }]);
@@ -122,6 +69,15 @@ it('fetches content that is too large for an event', async () => {
   await service.request('r', { content: 'x'.repeat(300_000) });
   await decideNext(stack, { namespace }, approve);
   expect((await eventually(() => service.heard[0])).content).toHaveLength(300_000);
+});
+
+it('does not start on a consumer that holds another namespace', async () => {
+  const namespace = uniqueId('ns');
+  await startService(namespace);
+  await expect(startService(uniqueId('ns'), { durable: namespace })).rejects.toMatchObject({
+    code: 'consumer_unusable',
+    message: expect.stringContaining(`.${namespace}.`),
+  });
 });
 
 it('goes on after SIGKILL of the broker', async () => {

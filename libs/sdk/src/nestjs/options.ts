@@ -9,8 +9,6 @@ export interface CountersignModuleOptions extends Omit<NatsOptions, 'connection'
    * it. By default `client-REQUESTER`. Refusals have their own, with `-refused` added.
    */
   durable?: string;
-  /** Set to false where the operator declares the consumers, and a client may only read them. */
-  createConsumers?: boolean;
   /** How many handlers run at once in each replica: 8 by default. */
   concurrency?: number;
 }

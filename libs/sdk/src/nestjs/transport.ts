@@ -24,13 +24,11 @@ export class CountersignTransport extends Server implements CustomTransportStrat
   }
 
   async listen(started: (error?: unknown) => void): Promise<void> {
-    const { createConsumers = true, concurrency = 8 } = this.#options;
+    const { concurrency = 8 } = this.#options;
     try {
-      const sources = this.#sources();
-      this.#readers = sources.map(
-        (source) => new DurableReader(this.#connection, source, this.logger),
+      this.#readers = await Promise.all(
+        this.#sources().map((source) => DurableReader.open(this.#connection, source, this.logger)),
       );
-      if (createConsumers) await Promise.all(this.#readers.map((reader) => reader.create()));
     } catch (error) {
       return started(error);
     }
