@@ -1,3 +1,4 @@
+import { chmod } from 'node:fs/promises';
 import { transformFile } from '@swc/core';
 import { build } from 'esbuild';
 
@@ -31,4 +32,5 @@ export async function bundle(entry, outfile) {
     plugins: [decoratorMetadata],
     logLevel: 'warning',
   });
+  await chmod(outfile, 0o755);
 }
