@@ -1,7 +1,10 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { CLI, Client } from '@countersign/testing';
 import { Kubernetes } from './kubernetes.fixture';
 import { LocalNode } from './node.fixture';
-import { cleanUp, podOf } from './programs.fixture';
-import { BROUGHT_ALONG, EVERYTHING } from './values.fixture';
+import { certificate, cleanUp, newFile, podOf, run, start } from './programs.fixture';
+import { BROUGHT_ALONG, DOCUMENTED, EVERYTHING } from './values.fixture';
 
 let cluster;
 beforeAll(async () => {
@@ -32,10 +35,19 @@ async function admitPodsOf(release) {
   return workloads.length;
 }
 
+async function runSecretsJob() {
+  const [job, ...others] = (await cluster.list('jobs')).filter(({ metadata }) =>
+    metadata.name.startsWith('countersign-secrets-'),
+  );
+  expect(others).toEqual([]);
+  return new LocalNode(cluster).complete(job);
+}
+
 describe('under the restricted Pod Security level', () => {
   it.each([
     ['plain', {}, 6],
     ['everything', EVERYTHING, 10],
+    ['documented', DOCUMENTED, 8],
     ['brought-along', BROUGHT_ALONG, 5],
     ['a-release-with-the-longest-name-that-helm-will-accept', EVERYTHING, 10],
   ])('the release %s installs, and all its pods are admitted', async (release, values, pods) => {
@@ -52,14 +64,6 @@ describe('under the restricted Pod Security level', () => {
 describe('generated secrets', () => {
   const NAMES = ['keys', 'broker', 'variables'].map((name) => `countersign-${name}`);
   const stored = () => Promise.all(NAMES.map((name) => cluster.secret(name)));
-
-  async function runSecretsJob() {
-    const [job, ...others] = (await cluster.list('jobs')).filter(({ metadata }) =>
-      metadata.name.startsWith('countersign-secrets-'),
-    );
-    expect(others).toEqual([]);
-    return new LocalNode(cluster).complete(job);
-  }
 
   it('are written once, even by two Jobs at the same time', async () => {
     await cluster.install({});
@@ -91,6 +95,11 @@ describe('generated secrets', () => {
     ]);
   });
 
+  it('need no principal, where everyone signs in with OIDC', async () => {
+    await cluster.install({ settings: BROUGHT_ALONG.settings });
+    expect(await runSecretsJob()).toContain('countersign-broker: added nothing');
+  });
+
   it('come from a Job that can reach no other Secret', async () => {
     const token = await cluster.tokenOf('countersign-secrets');
     const path = cluster.path('secrets');
@@ -110,4 +119,48 @@ describe('generated secrets', () => {
     await runSecretsJob();
     expect(await stored()).toEqual(before);
   });
+});
+
+it('works with your own broker, set up as the manual says, over mutual TLS', async () => {
+  const node = new LocalNode(cluster);
+  const address = node.addressOf('nats');
+  const { cert, key } = await certificate([address]);
+  const config = newFile(
+    'nats.conf',
+    `listen: "${address}:4222"
+     jetstream { store_dir: store }
+     tls { cert_file: "${cert}", key_file: "${key}", ca_file: "${cert}", verify: true }
+     include "accounts.conf"`,
+  );
+  const folder = join(config, '..');
+  const settings = `--config=${newFile('settings.yaml', JSON.stringify(DOCUMENTED.settings))}`;
+  const broker = (...args) => run(process.execPath, [CLI, 'broker', ...args, settings], {}, folder);
+  await broker('passwords', 'passwords');
+  await broker('accounts', '--passwords=passwords', '--out=accounts.conf');
+  start(process.env.NATS_SERVER_BIN, ['--config', config], {}, folder);
+
+  const read = (...path) => readFileSync(join(...path), 'utf8');
+  const users = readdirSync(join(folder, 'passwords'));
+  await cluster.createSecret(
+    'nats-users',
+    Object.fromEntries(users.map((user) => [user, read(folder, 'passwords', user)])),
+  );
+  const files = { 'ca.crt': read(cert), 'tls.crt': read(cert), 'tls.key': read(key) };
+  await cluster.createSecret('nats-tls', files);
+  await cluster.install({
+    broker: {
+      url: `tls://${address}:4222`,
+      streamReplicas: 1,
+      credentials: { secretName: 'nats-users' },
+      tls: { caSecretName: 'nats-tls', clientSecretNames: { 'review-gate': 'nats-tls' } },
+    },
+  });
+  await runSecretsJob();
+  const gate = await node.start(await cluster.get('deployments', 'countersign-review-gate'));
+  await gate.ready();
+
+  const { REQUESTER_TOKEN } = await cluster.secret('countersign-variables');
+  const requester = new Client(`http://${gate.address}:8080`, REQUESTER_TOKEN);
+  const { body } = await requester.post('/v1/reviews', { name: 'refund', content: 'Refund 40' });
+  expect(body.status).toBe('pending');
 });
