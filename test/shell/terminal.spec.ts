@@ -1,3 +1,5 @@
+import { readFileSync, rmSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { CLI, Program, uniqueId, useStack } from '@countersign/testing';
 
 const stack = useStack({ services: ['review-gate'] });
@@ -10,7 +12,7 @@ async function reviewing(contents, env = {}) {
       .as('requester')
       .post('/v1/reviews', { namespace, id: `r${index}`, name: 'reply', content });
   }
-  const command = `"${process.execPath}" "${CLI}" review --namespace ${namespace}`;
+  const command = `exec "${process.execPath}" "${CLI}" review --namespace ${namespace}`;
   const terminal = new Program(
     'script',
     ['--quiet', '--return', '--command', command, '/dev/null'],
@@ -47,4 +49,19 @@ it('hands the terminal to the editor, and takes it back', async () => {
 
   expect((await terminal.exited).code).toBe(0);
   expect((await get('r0')).decision.content).toBe('typed in the editor');
+});
+
+it('outlives a Ctrl-C that ends the editor, and says where the edit is', async () => {
+  const VISUAL = `sh -c 'echo half done >"$0"; echo Editing; read -r line'`;
+  const { terminal, type, get } = await reviewing(['draft'], { VISUAL });
+  type('e\r');
+  await terminal.printed(/Editing/);
+  type('\x03');
+  await terminal.printed(/nothing was sent.*\[q\] quit/s);
+  type('q\r');
+
+  const [, path] = /It is in (\S+)/.exec((await terminal.exited).stdout);
+  expect(readFileSync(path, 'utf8')).toBe('half done\n');
+  expect((await get('r0')).status).toBe('pending');
+  rmSync(dirname(path), { recursive: true });
 });

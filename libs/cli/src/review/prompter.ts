@@ -33,10 +33,14 @@ export class Prompter {
   async lend<T>(use: (stdin: 'inherit' | 'ignore') => Promise<T>): Promise<T> {
     if (!this.isTerminal) return use('ignore');
     this.close();
+    // Ctrl-C is now meant for that program. Dying of it too would hide where the edit is kept.
+    const ignore = (): void => {};
+    process.on('SIGINT', ignore);
     try {
       return await use('inherit');
     } finally {
       this.reader = this.open();
+      process.off('SIGINT', ignore);
     }
   }
 
