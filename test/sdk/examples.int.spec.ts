@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { decideNext, nextReview, Program, ROOT, useStack } from '@countersign/testing';
 import { buildSync } from 'esbuild';
@@ -43,6 +44,11 @@ it('quickstart.mjs prints nothing after a rejection', async () => {
     stdout: '',
     stderr: expect.stringContaining('receipt_not_released'),
   });
+});
+
+it.each(['README.md', 'docs/sdk.md', 'libs/sdk/README.md'])('%s shows quickstart.mjs', (page) => {
+  const example = readFileSync(join(EXAMPLES, 'quickstart.mjs'), 'utf8');
+  expect(readFileSync(join(ROOT, page), 'utf8')).toContain(example);
 });
 
 it('nestjs/main.ts pays for a decision made while it was down', async () => {
