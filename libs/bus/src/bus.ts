@@ -70,6 +70,8 @@ export class Bus extends EventEmitter<{ disconnect: []; reconnect: [] }> {
   readonly consumers = new Set<{ lag(): Promise<Lag> }>();
   private readonly logger = new Logger('bus');
   private readonly leases = new Leases((stream) => this.manager.streams.info(stream));
+  /** The way to fail each call that is waiting for its answer. */
+  private readonly waiting = new Set<(problem: Error) => void>();
   private failingSince?: number;
 
   constructor(
@@ -193,11 +195,16 @@ export class Bus extends EventEmitter<{ disconnect: []; reconnect: [] }> {
     };
   }
 
-  /** Fails at once while disconnected, where the client would buffer the call and wait. */
+  /** Fails as soon as the connection is lost, where the client would wait for its time-out. */
   async call<T>(work: () => Promise<T>): Promise<T> {
     if (!this.isConnected) throw brokerUnavailable('is out of reach');
     try {
-      const result = await work();
+      const result = await new Promise<T>((resolve, reject) => {
+        void work()
+          .then(resolve, reject)
+          .finally(() => this.waiting.delete(reject));
+        this.waiting.add(reject);
+      });
       this.failingSince = undefined;
       return result;
     } catch (error) {
@@ -229,6 +236,7 @@ export class Bus extends EventEmitter<{ disconnect: []; reconnect: [] }> {
         this.isConnected = false;
         this.failingSince = undefined;
         this.leases.forget();
+        for (const fail of this.waiting) fail(brokerUnavailable('is out of reach'));
         this.logger.warn('Lost the broker; reconnecting');
         this.emit('disconnect');
       } else if (type === Events.Reconnect) {

@@ -26,15 +26,21 @@ export function brokerUnavailable(cause: string): Problem {
   return new Problem('unavailable', 'broker_unavailable', detail, { retryAfter: 1 });
 }
 
+/** For many of the broker's refusals, the client's message is only "503". */
+function causeOf(error: unknown): string {
+  const described = error instanceof NatsError && error.api_error?.description;
+  return described || (error as Error).message;
+}
+
 /** What a caller is told of a failed call to the broker. */
 export function asProblem(error: unknown): Problem {
   if (error instanceof Problem) return error;
   if (isApiError(error, 'storeFull')) {
-    const detail = `The broker's store refused the write: ${(error as Error).message}.`;
+    const detail = `The broker's store refused the write: ${causeOf(error)}.`;
     return new Problem('unavailable', 'store_full', detail, { retryAfter: 5 });
   }
   if (error instanceof NatsError && error.code === `${ErrorCode.MaxPayloadExceeded}`) {
     return new Problem('tooLarge', 'too_large', "The message exceeds the broker's max_payload.");
   }
-  return brokerUnavailable(`failed to answer (${(error as Error).message})`);
+  return brokerUnavailable(`failed to answer (${causeOf(error)})`);
 }

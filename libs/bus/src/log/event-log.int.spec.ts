@@ -63,6 +63,17 @@ describe('the event log', () => {
     }
   });
 
+  it('fails a call in flight because the connection is lost, and not by its time-out', async () => {
+    const link = await lossyLink(parts.broker.url);
+    const bus = await Bus.open({ url: link.url, name: 'lossy' });
+    try {
+      link.drops = () => (link.close(), true);
+      await expect(tallyOn(bus).load(newKey())).rejects.toThrow('is out of reach');
+    } finally {
+      await bus.close();
+    }
+  });
+
   it('keeps a large value in the object store, and gives it back whole', async () => {
     const key = newKey();
     const value = 'x'.repeat(LIMITS.inlineBytes);
@@ -87,6 +98,7 @@ describe('the event log', () => {
     await expect(tallyOn(parts.bus).execute(newKey(), () => added(1))).rejects.toMatchObject({
       kind: 'unavailable',
       code: 'store_full',
+      message: expect.stringContaining('maximum bytes exceeded'),
     });
   });
 });
