@@ -1,10 +1,9 @@
 import { Logger } from '@nestjs/common';
 import { check } from './checker';
-import { KINDS } from './schedule';
 import { summaryOf } from './summary';
 import { runTrial } from './trial';
 
-const { SEED = '1', FAULTS = Object.keys(KINDS).length, REVIEWS = 150 } = process.env;
+const { SEED = '1', FAULTS = 11, REVIEWS = 150 } = process.env;
 const plan = { seed: SEED, faults: Number(FAULTS), reviews: Number(REVIEWS) };
 
 /** A trial that is stuck ends itself, and says on what. This only bounds one that crawls. */

@@ -13,20 +13,20 @@ const EVERY_NODE = ['broker'];
  * The longest pauses outlast the wait for an acknowledgement (8 s) and a call's lease (10 s).
  */
 export const KINDS = {
-  'kill service': { targets: REPLICAS, ms: [0, 2000], share: 8 },
+  'kill service': { targets: REPLICAS, ms: [0, 2000], share: 9 },
   'stop service': { targets: REPLICAS, ms: [0, 1000], share: 2 },
-  'pause service': { targets: REPLICAS, ms: [500, 12_000], share: 6 },
+  'pause service': { targets: REPLICAS, ms: [500, 12_000], share: 7 },
   'delete read models': { targets: REPLICAS, ms: [0, 0], share: 3 },
-  'cut connection': { targets: REPLICAS, ms: [0, 3000], share: 8 },
-  'hold replies': { targets: REPLICAS, ms: [500, 7000], share: 5 },
-  'kill node': { targets: NODES, ms: [0, 2000], share: 1 },
+  'cut connection': { targets: REPLICAS, ms: [0, 3000], share: 14 },
+  'hold replies': { targets: REPLICAS, ms: [500, 7000], share: 7 },
   'kill leader': { targets: LEADERS, ms: [0, 5000], share: 1 },
   'pause leader': { targets: LEADERS, ms: [1000, 10_000], share: 1 },
-  'isolate leader': { targets: LEADERS, ms: [4000, 12_000], share: 1 },
   'kill broker': { targets: EVERY_NODE, ms: [0, 0], share: 1 },
-  'pause broker': { targets: EVERY_NODE, ms: [0, 0], share: 1 },
-  'lose quorum': { targets: EVERY_NODE, ms: [0, 0], share: 1 },
   'fill store': { targets: EVERY_NODE, ms: [2500, 4000], share: 1 },
+  'pause broker': { targets: EVERY_NODE, ms: [0, 0], share: 1 },
+  'isolate leader': { targets: LEADERS, ms: [4000, 12_000], share: 1 },
+  'lose quorum': { targets: EVERY_NODE, ms: [0, 0], share: 1 },
+  'kill node': { targets: NODES, ms: [0, 2000], share: 1 },
 } as const;
 
 export type Kind = keyof typeof KINDS;
@@ -45,13 +45,13 @@ export interface Plan {
   reviews: number;
 }
 
-/** Begins with one fault of each kind, so that a short schedule leaves none out. */
+/** Begins with one fault of each kind. A shorter schedule leaves out the last of `KINDS`. */
 export function scheduleOf({ seed, faults, reviews }: Plan): Fault[] {
   const dice = new Dice(`${seed}/schedule`);
   const all = Object.keys(KINDS) as Kind[];
   const round = all.flatMap((kind) => Array<Kind>(KINDS[kind].share).fill(kind));
   const rest = round.filter((kind, at) => round.indexOf(kind) !== at);
-  const kinds = [...dice.shuffled(all), ...dice.shuffled(rest)];
+  const kinds = [...dice.shuffled(all.slice(0, faults)), ...dice.shuffled(rest)];
   while (kinds.length < faults) kinds.push(...dice.shuffled(round));
 
   let after = 0;

@@ -13,7 +13,7 @@ import { Workload } from './workload';
 const STUCK_MS = 180_000;
 
 /** Room for the workload, and little more: what is left over has to be filled. */
-const storeBytesFor = ({ reviews }: Plan) => 48 * 2 ** 20 + reviews * 10_000;
+const storeBytesFor = ({ reviews }: Plan) => 48 * 2 ** 20 + reviews * 12_000;
 const lanesFor = ({ reviews }: Plan) => (reviews < 2000 ? 16 : 96);
 
 /** Runs the workload under the plan's faults. Gives what the checker needs. */
@@ -68,7 +68,8 @@ async function underFaults(
   }, 1000);
   signal.addEventListener('abort', () => clearInterval(watchdog));
   const reach = async (reviews: number) => {
-    workload.slowFrom = reviews;
+    // It may get a little ahead, so that a fault which has to wait its turn finds it at full speed.
+    workload.slowFrom = Math.min(reviews + plan.reviews / 10, plan.reviews);
     while (workload.reviews < reviews) await sleep(20, undefined, { signal });
   };
 
