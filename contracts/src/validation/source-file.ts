@@ -18,7 +18,8 @@ export class SourceFile {
     source: Uint8Array | string,
   ) {
     const text = this.orRefuse(() => (typeof source === 'string' ? source : decodeText(source)));
-    this.document = parseDocument(text, {
+    // A lone CR ends a line in YAML and in editors. The parser would let a comment run on past it.
+    this.document = parseDocument(text.replace(/\r(?!\n)/g, '\n'), {
       lineCounter: this.lines,
       merge: true,
       // The pretty form quotes the line, which may hold a secret.
@@ -28,6 +29,10 @@ export class SourceFile {
     const errors = [...this.document.errors, ...this.document.warnings].map(
       (error) => `${this.place(error.pos[0])}: ${error.message}`,
     );
+    const pastedSpace = text.search(/\u00a0(?<=(?:^ *-?|:).)/m);
+    if (errors.length > 0 && pastedSpace >= 0) {
+      errors.unshift(`${this.place(pastedSpace)}: this is a no-break space; type a plain one`);
+    }
     errors.push(...this.inexactValues());
     if (errors.length > 0) throw new SourceError(errors.join('\n'));
     this.value = this.orRefuse((): unknown => this.document.toJS());
@@ -55,14 +60,19 @@ export class SourceFile {
 
   private inexactValues(): string[] {
     const found: string[] = [];
+    const isJson = /\.json$/i.test(this.name);
     visit(this.document, {
       Alias: (_, { source, range }, parents) => {
         if (!parents.some((parent) => isNode(parent) && parent.anchor === source)) return;
         found.push(`${this.place(range?.[0])}: this alias stands within its own anchor`);
       },
-      Scalar: (_, { value, source = '', range }) => {
+      Scalar: (_, { value, type, source = '', range }) => {
         const report = (cause: string) => found.push(`${this.place(range?.[0])}: this ${cause}`);
         if (typeof value === 'string' && !value.isWellFormed()) report(BROKEN_TEXT);
+        // Read as YAML, a NaN would become text, and a comment a part of the next key.
+        if (isJson && type === 'PLAIN' && typeof value === 'string') {
+          report('is not JSON, which has no comments and puts text in double quotes');
+        }
         if (typeof value !== 'number') return;
         if (/^[-+]?0[\dxo]/.test(source)) report('number would lose its leading zero; quote it');
         else if (!Number.isFinite(value) || !isExactNumber(source.replace(/^\+/, ''))) {

@@ -95,6 +95,7 @@ tasks:
 `;
   it.each([
     ['as it is', CLEAN],
+    ['with CR alone, after a comment', `# Note\n${CLEAN}`.replaceAll('\n', '\r')],
     ['with CRLF and a byte-order mark', `\ufeff${CLEAN.replaceAll('\n', '\r\n')}`],
     [
       'as JSON with tabs and a byte-order mark',

@@ -66,9 +66,21 @@ tasks:
     );
   });
 
+  it('takes no bare word or comment in a JSON file for text', async () => {
+    const text =
+      '{"name": "a", "variables": {"sum": NaN,\n// Euros\n"fee": 1}, "tasks": [{"worker": "w"}]}';
+    expect(await validate('nan.json', text)).toMatchObject({
+      code: 2,
+      stderr: expect.stringMatching(
+        /nan.json:1:36: this is not JSON.*\nnan.json:2:1: this is not JSON/,
+      ),
+    });
+  });
+
   it.each([
     ['is empty', '', /:1:1: The document must be a pipeline/],
     ['has a key twice', 'name: a\nname: b\n', /:2:1: Map keys must be unique/],
+    ['has a pasted space', 'name:\u00a0a\ntasks: []\n', /:1:6: this is a no-break space/],
     ['is UTF-16', Buffer.from('\ufeffname: a', 'utf16le'), /save or send it as UTF-8/],
     [
       'contains itself',
