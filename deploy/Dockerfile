@@ -15,7 +15,6 @@ LABEL org.opencontainers.image.title="Countersign" org.opencontainers.image.lice
 WORKDIR /app
 COPY --from=build /app/package.json /app/LICENSE ./
 COPY --from=build /app/node_modules ./node_modules
-COPY --from=build /app/contracts/generated ./contracts/generated
 COPY --from=build /app/dist ./dist
 # A new Docker volume takes its owner from the folder that it is mounted on.
 RUN ln -s /app/dist/countersign.js /usr/local/bin/countersign \
