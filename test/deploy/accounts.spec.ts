@@ -25,7 +25,7 @@ beforeAll(async () => {
     { name: 'refunds', principal: 'billing', subject: 'countersign.review.billing.*.decided' },
     { name: 'siem', principal: 'siem', subject: 'countersign.audit.billing.>' },
   ];
-  const broker = { bundled: { replicas: 1, tlsSecretName: 'tls' } };
+  const broker = { bundled: { tlsSecretName: 'tls' } };
   await install.create({ settings: { principals, broker: { durables } }, broker }, { tls: 'tls' });
   await install.startBroker();
   await install.launchServices(['review-gate', 'orchestrator', 'audit']);

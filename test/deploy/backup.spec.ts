@@ -94,4 +94,19 @@ describe('restore', () => {
     await approve('default', 'pending');
     expect(await entryOf('default', 'pending')).toMatchObject({ index: 1 });
   });
+
+  it('brings back a request that was still in the queue', async () => {
+    await keepCheckpoint('new.checkpoint', 2);
+    await stack.replicas[0].stop();
+    const request = JSON.stringify({ id: 'queued', name: 'refund', content: 'Refund 40' });
+    await (
+      await stack.nats()
+    )
+      .jetstream()
+      .publish('countersign.request.default.requester', request);
+    await succeeds('backup', at('queued'));
+    await succeeds(...restore('queued', holding('new'), '--replace'));
+    await stack.replicas[0].start();
+    await eventually(async () => (await get('/v1/reviews/default/queued')).status === 'pending');
+  });
 });
