@@ -20,7 +20,13 @@ async function timed(work: () => Promise<unknown>) {
   return Math.round((performance.now() - start) * 10) / 10;
 }
 
-async function open(gate: Replica, from: number, to: number) {
+export async function median(work: () => Promise<unknown>) {
+  const samples: number[] = [];
+  while (samples.length < SAMPLES) samples.push(await timed(work));
+  return samples.sort((a, b) => a - b)[SAMPLES >> 1];
+}
+
+export async function openBacklog(gate: Replica, from: number, to: number) {
   let next = from;
   const sender = async () => {
     for (let n; (n = next++) < to;) {
@@ -46,9 +52,7 @@ async function measure(gate: Replica) {
       const { status } = await gate.as(who).get(path);
       if (status !== 200) throw new Error(`${path} answered ${status}.`);
     };
-    const samples: number[] = [];
-    while (samples.length < SAMPLES) samples.push(await timed(read));
-    figures[`${name}Ms`] = samples.sort((a, b) => a - b)[SAMPLES >> 1];
+    figures[`${name}Ms`] = await median(read);
   }
   figures.memoryMB = await memoryOf(gate);
   await gate.stop();
@@ -70,9 +74,9 @@ export async function run({ quick }: { quick: boolean }) {
   try {
     const [gate] = stack.replicas;
     const [few, many] = quick ? [1000, 10_000] : [10_000, 100_000];
-    await open(gate, 0, few);
+    await openBacklog(gate, 0, few);
     const before = await measure(gate);
-    await open(gate, few, many);
+    await openBacklog(gate, few, many);
     const after = await measure(gate);
 
     const rows = Object.keys(after).map((name) => [
