@@ -1,19 +1,11 @@
 import { text } from 'node:stream/consumers';
-import { eventuallyPasses, ScriptedModel, useStack, WebhookReceiver } from '@countersign/testing';
+import { eventuallyPasses } from '@countersign/testing';
 import type { Page } from 'playwright-core';
 import { button, card, shows, useBrowser } from './browser.fixture';
-import { fillShowcase, showcaseSettings } from './showcase.fixture';
+import { useShowcase } from './showcase.fixture';
 
-let model: ScriptedModel;
-let hook: WebhookReceiver;
-
-const stack = useStack(async () => {
-  [model, hook] = await Promise.all([ScriptedModel.start(), WebhookReceiver.start()]);
-  return { settings: showcaseSettings(model, hook) };
-});
-const { visit } = useBrowser(stack);
-beforeAll(() => fillShowcase(stack, model, hook));
-afterAll(() => Promise.all([model.stop(), hook.close()]));
+const showcase = useShowcase();
+const { visit } = useBrowser(showcase.stack);
 
 const tableLists = (page: Page, names: string[]) =>
   eventuallyPasses(async () =>
@@ -72,7 +64,7 @@ describe('the audit log', () => {
   ])('does not take the server’s word for a receipt: %s', async (because, alter) => {
     const page = await visit('legal-1', '/reviews');
     await page.route('**/v1/reviews/default/welcome', async (route) => {
-      const json = (await stack.as('legal-1').get('/v1/reviews/default/welcome')).body;
+      const json = (await showcase.stack.as('legal-1').get('/v1/reviews/default/welcome')).body;
       alter(json);
       await route.fulfill({ json });
     });
@@ -88,10 +80,10 @@ it('shows why a delivery failed, and sends it again', async () => {
   const page = await visit('legal-1', '/deliveries?review=discount');
   await shows(page.getByRole('table'), '500');
 
-  hook.answer = () => 204;
+  showcase.hook.answer = () => 204;
   await button(page, 'Retry').click();
   await shows(page.getByRole('table'), 'Delivered');
-  expect(hook.eventsAbout('discount', 'decided')).toHaveLength(1);
+  expect(showcase.hook.eventsAbout('discount', 'decided')).toHaveLength(1);
 });
 
 it('charts the waiting time and the rejection rate', async () => {
@@ -106,11 +98,18 @@ it('charts the waiting time and the rejection rate', async () => {
 
 it('says why a page could not be loaded, and tries again', async () => {
   const page = await visit('legal-1', '/reviews');
-  await page.route('**/v1/runs', (route) =>
-    route.fulfill({ status: 502, body: '<h1>Bad gateway</h1>' }),
-  );
+  let answer: () => void;
+  const isAnswered = new Promise<void>((resolve) => (answer = resolve));
+  await page.route('**/v1/runs', async (route) => {
+    await isAnswered;
+    await route.fulfill({ status: 502, body: '<h1>Bad gateway</h1>' });
+  });
   await page.getByRole('link', { name: 'Runs' }).click();
-  await page.getByRole('status', { name: 'Loading' }).waitFor();
+  await page
+    .getByRole('region', { name: 'Runs' })
+    .getByRole('status', { name: 'Loading' })
+    .waitFor();
+  answer();
   await shows(page.getByRole('alert'), 'The server answered with status 502.');
 
   await page.unrouteAll();

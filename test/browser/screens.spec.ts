@@ -1,6 +1,5 @@
 /** With SCREENSHOTS=DIR, this also saves a picture of every screen, for a person to look at. */
 import { join } from 'node:path';
-import { ScriptedModel, useStack, WebhookReceiver } from '@countersign/testing';
 import type { Page } from 'playwright-core';
 import {
   button,
@@ -12,19 +11,10 @@ import {
   useBrowser,
   violationsOn,
 } from './browser.fixture';
-import { fillShowcase, showcaseSettings } from './showcase.fixture';
+import { useShowcase } from './showcase.fixture';
 
-let model: ScriptedModel;
-let hook: WebhookReceiver;
-let redraft: string;
-
-const stack = useStack(async () => {
-  [model, hook] = await Promise.all([ScriptedModel.start(), WebhookReceiver.start()]);
-  return { settings: showcaseSettings(model, hook) };
-});
-const { visit } = useBrowser(stack);
-beforeAll(async () => void (redraft = await fillShowcase(stack, model, hook)));
-afterAll(() => Promise.all([model.stop(), hook.close()]));
+const showcase = useShowcase();
+const { visit } = useBrowser(showcase.stack);
 
 const press = (name: string) => (page: Page) => button(page, name).click();
 
@@ -33,11 +23,11 @@ const screens = (): Record<string, [string, string, ...((page: Page) => Promise<
   queue: ['/reviews', '1 of 2'],
   'no-match': ['/reviews?view=closed&kind=input', 'No reviews match'],
   redraft: [
-    `/reviews/default/${redraft}`,
+    `/reviews/default/${showcase.redraft}`,
     'five working days',
     (page) => page.locator('ins').first().waitFor(),
   ],
-  reject: [`/reviews/default/${redraft}`, 'word for word', press('Reject')],
+  reject: [`/reviews/default/${showcase.redraft}`, 'word for word', press('Reject')],
   'tool-call': ['/reviews/default/refund', 'Oak desk'],
   edit: ['/reviews/default/refund', 'Your edit', press('Edit')],
   confirm: [

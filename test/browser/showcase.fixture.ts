@@ -1,9 +1,10 @@
 /** A day's worth of believable work, for the accessibility checks and the screenshots. */
 import {
   eventually,
-  type ScriptedModel,
+  ScriptedModel,
+  useStack,
+  WebhookReceiver,
   type Stack,
-  type WebhookReceiver,
 } from '@countersign/testing';
 
 const FIRST_DRAFT = `Hello,
@@ -132,7 +133,7 @@ const REQUESTS = {
   },
 };
 
-export function showcaseSettings(model: ScriptedModel, hook: WebhookReceiver) {
+function settingsOf(model: ScriptedModel, hook: WebhookReceiver) {
   return {
     principals: [
       { id: 'support-agent', kind: 'service', roles: { default: ['requester'] } },
@@ -154,7 +155,7 @@ export function showcaseSettings(model: ScriptedModel, hook: WebhookReceiver) {
 }
 
 /** Gives the id of the redraft that waits. */
-export async function fillShowcase(stack: Stack, model: ScriptedModel, hook: WebhookReceiver) {
+async function fill(stack: Stack, model: ScriptedModel, hook: WebhookReceiver) {
   async function post(principal: string, path: string, body: object) {
     const answer = await stack.as(principal).post(`/v1/${path}`, body);
     expect(answer).toMatchObject({ body: { namespace: 'default' } });
@@ -187,4 +188,17 @@ export async function fillShowcase(stack: Stack, model: ScriptedModel, hook: Web
   });
   await decide('legal-2', 'discount', { action: 'reject', reason: 'The limit is 20%.' });
   return redraft;
+}
+
+/** All four services for the enclosing file, with the showcase in them. */
+export function useShowcase() {
+  let model: ScriptedModel;
+  const stack = useStack(async () => {
+    [model, showcase.hook] = await Promise.all([ScriptedModel.start(), WebhookReceiver.start()]);
+    return { settings: settingsOf(model, showcase.hook) };
+  });
+  const showcase: { stack: Stack; hook?: WebhookReceiver; redraft?: string } = { stack };
+  beforeAll(async () => void (showcase.redraft = await fill(stack, model, showcase.hook)));
+  afterAll(() => Promise.all([model.stop(), showcase.hook.close()]));
+  return showcase;
 }
