@@ -88,7 +88,8 @@ it('keeps a draft when the session ends, for its author alone, until they sign o
   await reason.fill('Too generous.');
 
   await page.context().clearCookies();
-  await button(page, 'Send rejection').click();
+  // By key, not by button: any other request may find the session gone first.
+  await page.keyboard.press('Control+Enter');
   await signInWith(page, tokenOf('reviewer-2'));
   await button(page, 'Reject').click();
   expect(await reason.inputValue()).toBe('');
