@@ -1,8 +1,9 @@
-import { readdir, readFile, rm } from 'node:fs/promises';
+import { readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { brokerAccessFrom } from '@countersign/bus';
 import { backUp, isBackup, OPERATOR, restore, type Manifest } from '@countersign/bus/maintenance';
 import { readCheckpoint, type Checkpoint } from '@countersign/proofs';
+import { readEarlierCheckpoint } from '../audit/earlier-checkpoint';
 import { UsageError } from '../exit';
 import { table } from '../terminal';
 import { asOperator } from './operator';
@@ -51,12 +52,7 @@ async function checkpointIn(file?: string): Promise<Checkpoint> {
         'with --checkpoint FILE, or consent to a new origin for the log with --new-origin.',
     );
   }
-  const note = await readFile(file, 'utf8');
-  try {
-    return readCheckpoint(note);
-  } catch (error) {
-    throw new UsageError(`${file}: ${(error as Error).message}`);
-  }
+  return readCheckpoint(await readEarlierCheckpoint(file));
 }
 
 function contentsOf({ streams }: Manifest): string {
