@@ -118,6 +118,19 @@ it('says when it is offline, sends nothing later by itself, and catches up', asy
   expect((await space.read('a', 45)).decision.reason).toBe('Too long.');
 });
 
+it('reads the list again by itself after the gate was too busy to give it', async () => {
+  const space = workspace(stack);
+  await space.open('a');
+  const page = await visit('reviewer', space.queue);
+  await shows(page, 'Live');
+  await page.route('**/v1/reviews?*', (route) => route.fulfill({ status: 503 }));
+  await page.getByRole('radio', { name: 'All' }).check();
+  await shows(page.getByRole('alert'), 'status 503');
+
+  await page.unrouteAll();
+  await listsInOrder(page, ['a']);
+});
+
 it('follows the gate through a restart', async () => {
   const space = workspace(stack);
   await space.open('before');

@@ -19,7 +19,7 @@ export class ApiError extends Error {
   }
 }
 
-const isPassing = (error: unknown): boolean => error instanceof ApiError && error.isPassing;
+export const isPassing = (error: unknown): boolean => error instanceof ApiError && error.isPassing;
 
 export const queryClient = new QueryClient({
   defaultOptions: {

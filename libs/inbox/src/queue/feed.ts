@@ -1,5 +1,5 @@
 import type { Key, ReviewPage, ReviewSummary } from '@countersign/contracts';
-import { get, type Query } from '../api/http';
+import { get, isPassing, type Query } from '../api/http';
 import { listen } from '../api/live';
 import { Store } from '../ui/store';
 import { NOTHING, withChange, withHead, without, withPage, type Listing } from './listing';
@@ -8,6 +8,7 @@ const PAGE_SIZE = 100;
 const LARGEST_PAGE = 500;
 /** However busy the stream, the list is read again at most this often. */
 const LOOK_EVERY_MS = 700;
+const RETRY_MS = 2000;
 
 type Step = (listing: Listing) => Listing;
 
@@ -24,6 +25,8 @@ export class QueueFeed extends Store<FeedState> {
   private lastCursor = '';
   private isLoadingMore = false;
   private look: number | undefined;
+  private retry: number | undefined;
+  private isFollowing = false;
 
   constructor(private readonly query: Query) {
     super({});
@@ -31,13 +34,16 @@ export class QueueFeed extends Store<FeedState> {
 
   /** Loads the list and follows it until the returned function is called. */
   start(): () => void {
+    this.isFollowing = true;
     this.refresh();
     const stopListening = listen({
       changed: (review) => this.hear(review),
       resumed: () => this.lookSoon(),
     });
     return () => {
+      this.isFollowing = false;
       stopListening();
+      clearTimeout(this.retry);
       clearTimeout(this.look);
       this.look = undefined;
     };
@@ -112,12 +118,17 @@ export class QueueFeed extends Store<FeedState> {
   private inTurn(reading: (listing: Listing) => Promise<Step>): void {
     const current = () => this.get().listing ?? NOTHING;
     this.turn = this.turn.then(async () => {
+      clearTimeout(this.retry);
       const meanwhile: Step[] = (this.meanwhile = []);
       try {
         const steps = [await reading(current()), ...meanwhile];
         this.set({ listing: steps.reduce((listing, step) => step(listing), current()) });
       } catch (error) {
         this.set({ ...this.get(), error: error as Error });
+        // On a quiet stream, no news would come to prompt another reading.
+        if (this.isFollowing && isPassing(error)) {
+          this.retry = window.setTimeout(() => this.inTurn(reading), RETRY_MS);
+        }
       }
       this.meanwhile = undefined;
     });
