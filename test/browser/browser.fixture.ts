@@ -50,6 +50,7 @@ export function useBrowser(stack: Stack, providerUrl?: () => string) {
     principal: string | undefined,
     path: string,
     options: BrowserContextOptions = DESKTOP,
+    prepare?: (page: Page) => Promise<unknown>,
   ) {
     const context = await browser.newContext({
       baseURL: stack.url,
@@ -70,6 +71,7 @@ export function useBrowser(stack: Stack, providerUrl?: () => string) {
       const isAllowed = to === stack.url || [from, to].includes(providerUrl?.());
       if (!isAllowed) seen.push(`request: ${request.url()}`);
     });
+    await prepare?.(page);
     await page.goto(principal ? `${path}#token=${tokenOf(principal)}` : path);
     return page;
   }

@@ -74,6 +74,17 @@ it('keeps a link’s token out of the address and out of a script’s reach', as
   expect(readable).toEqual(['', {}, {}]);
 });
 
+it('signs in by a link while the page still waits to hear who is there', async () => {
+  const neverAnswerFirstQuestion = (page: Page) => {
+    let asked = 0;
+    return page.route('**/auth/session', (route) =>
+      route.request().method() === 'GET' && asked++ === 0 ? undefined : route.continue(),
+    );
+  };
+  const page = await visit('reviewer', workspace(stack).queue, PHONE, neverAnswerFirstQuestion);
+  await shows(page, 'No reviews match');
+});
+
 it('says so when a sign-in link does not work', async () => {
   const page = await visit('nobody', '/');
   await shows(page.getByRole('alert'), /token/);

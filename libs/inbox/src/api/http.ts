@@ -29,6 +29,12 @@ export const queryClient = new QueryClient({
   },
 });
 
+/** Invalidating alone would wait for a first reading that is under way, and take its older answer. */
+export async function reload(queryKey: string[]): Promise<void> {
+  await queryClient.cancelQueries({ queryKey });
+  await queryClient.invalidateQueries({ queryKey });
+}
+
 export const SESSION_KEY = ['session'];
 
 const PATIENCE_MS = 60_000;

@@ -1,6 +1,6 @@
 import type { Key, Review } from '@countersign/contracts';
 import { useQuery, type UseQueryResult } from '@tanstack/react-query';
-import { get, pathOf, queryClient, send } from './http';
+import { get, pathOf, queryClient, reload, send } from './http';
 import { listen } from './live';
 
 const keyOf = (key: Key) => ['review', pathOf(key)];
@@ -26,7 +26,7 @@ export function prefetchReview(key: Key): void {
 }
 
 export function reloadReview(key: Key): Promise<void> {
-  return queryClient.invalidateQueries({ queryKey: keyOf(key) });
+  return reload(keyOf(key));
 }
 
 export type Verb = 'decision' | 'claim' | 'comments' | 'reassign' | 'cancel';
@@ -43,6 +43,6 @@ export async function actOn(key: Key, verb: Verb, body?: object, method = 'POST'
 export function followReviews(): () => void {
   return listen({
     changed: (review) => void reloadReview(review),
-    resumed: () => void queryClient.invalidateQueries({ queryKey: ['review'] }),
+    resumed: () => void reload(['review']),
   });
 }

@@ -1,18 +1,18 @@
 import type { Identity, Role, Session } from '@countersign/contracts';
 import { createContext, use } from 'react';
-import { get, queryClient, send, SESSION_KEY, setCsrfToken } from '../api/http';
+import { get, reload, send, SESSION_KEY, setCsrfToken } from '../api/http';
 
 const ROUTE = '/auth/session';
 
-export async function loadSession(): Promise<Session> {
+export async function loadSession({ signal }: { signal: AbortSignal }): Promise<Session> {
   const session = await get<Session>(ROUTE);
-  setCsrfToken(session.csrfToken);
+  if (!signal.aborted) setCsrfToken(session.csrfToken);
   return session;
 }
 
 export async function signIn(token: string): Promise<void> {
   await send('POST', ROUTE, { token: token.trim() });
-  await queryClient.invalidateQueries({ queryKey: SESSION_KEY });
+  await reload(SESSION_KEY);
 }
 
 export async function signOut(): Promise<void> {
