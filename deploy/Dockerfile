@@ -7,7 +7,7 @@ WORKDIR /app
 COPY package.json package-lock.json ./
 RUN npm ci --no-audit --no-fund
 COPY . ./
-RUN npm run build
+RUN npx nx run-many --target build --projects cli,inbox --exclude-task-dependencies
 RUN npm prune --omit=dev --omit=optional --no-audit --no-fund
 
 FROM node:26-trixie-slim

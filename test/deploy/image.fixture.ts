@@ -21,17 +21,15 @@ export async function replayDockerfile() {
       mkdirSync(join(stage.root, 'usr/local/bin'), { recursive: true });
     },
     WORKDIR: (path) => mkdirSync(join(stage.root, (stage.workdir = path))),
-    COPY(text) {
+    async COPY(text) {
       const [, from, paths] = /^(?:--from=(\w+) )?(.*)/.exec(text);
       const sources = paths.split(' ');
       const target = sources.pop();
       for (const source of sources) {
         const name = target.endsWith('/') ? basename(source) : '';
-        cpSync(
-          join(from ? stages.get(from).root : context, source),
-          join(stage.root, stage.workdir, target, name),
-          { recursive: true, verbatimSymlinks: true },
-        );
+        const origin = join(from ? stages.get(from).root : context, source);
+        // Hard links, as node_modules has tens of thousands of files.
+        await run('cp', ['-alT', origin, join(stage.root, stage.workdir, target, name)]);
       }
     },
     RUN(text) {
