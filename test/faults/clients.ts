@@ -134,6 +134,11 @@ export class Clients {
     await this.caller.insist({ verb: 'result', id: job, as, path: `${path}/result`, body: result });
   }
 
+  async checkpoint(): Promise<string> {
+    const path = '/v1/audit/checkpoint';
+    return (await this.caller.insist({ verb: 'checkpoint', as: 'auditor', path })).body;
+  }
+
   /** Calls each service's first replica once. What may get through later closes by itself. */
   async probe(outage: string, { reads }: { reads: boolean }) {
     const id = `probe-${randomUUID()}`;

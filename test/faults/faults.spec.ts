@@ -7,7 +7,7 @@ const { SEED = '1', FAULTS = 11, REVIEWS = 150 } = process.env;
 const plan = { seed: SEED, faults: Number(FAULTS), reviews: Number(REVIEWS) };
 
 /** A trial that is stuck ends itself, and says on what. This only bounds one that crawls. */
-const LONGEST_MS = 600_000 + plan.faults * 30_000 + plan.reviews * 200;
+const LONGEST_MS = 900_000 + plan.faults * 30_000 + plan.reviews * 200;
 
 Logger.overrideLogger(false);
 

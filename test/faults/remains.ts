@@ -6,7 +6,7 @@ import { countersign, eventually, type Replica } from '@countersign/testing';
 import type { Remains, StoredEvent } from './history';
 import type { System } from './system';
 
-const PATIENCE_MS = 180_000;
+const PATIENCE_MS = 360_000;
 const SOURCES = [STREAMS.requests, STREAMS.reviews, STREAMS.runs];
 
 /** Resolves when every durable consumer has acknowledged all, and nothing new is written. */

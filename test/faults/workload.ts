@@ -5,6 +5,8 @@ import { Dice } from './dice';
 const WORKERS = 4;
 /** The pace while the workload is ahead of the faults, which bounds what a fast machine stores. */
 const SLOW_GAP_MS = 30;
+/** No fault and no recovery explains this long a time in which nothing comes to its end. */
+const STUCK_MS = 180_000;
 
 /** Keeps the clients busy. The seed and a review's number settle what is done with it. */
 export class Workload {
@@ -12,66 +14,62 @@ export class Workload {
   reviews = 0;
   /** From this count on it goes slowly. */
   slowFrom = 0;
-  /** When a review or a run last came to its end. */
-  movedAt = Date.now();
   /** The reviews and runs that their clients are still busy with. */
-  readonly unfinished = new Map<string, Promise<void>>();
+  private readonly unfinished = new Set<string>();
+  private readonly loops: Promise<void>[] = [];
+  private readonly watchdog = setTimeout(() => {
+    this.over.abort(new Error(`These never ended: ${[...this.unfinished].slice(0, 20)}`));
+  }, STUCK_MS);
   private isOpening = true;
-  private loops: Promise<void>[] = [];
 
+  /** Starts at once. Whatever goes wrong aborts `over`, which in turn stops it. */
   constructor(
     private readonly clients: Clients,
     private readonly seed: string,
-    private readonly fail: (error: unknown) => void,
-  ) {}
-
-  start(lanes: number) {
-    const repeat = async (step: () => Promise<void>, goesOn: () => boolean) => {
-      while (goesOn()) await step();
-    };
-    const lane = () =>
-      repeat(
-        () => this.next(lanes),
+    private readonly lanes: number,
+    private readonly over: AbortController,
+  ) {
+    const hasJobs = () => this.isOpening || this.unfinished.size > 0;
+    for (let n = 0; n < lanes; n++)
+      this.repeat(
+        () => this.next(),
         () => this.isOpening,
       );
-    const worker = () =>
-      repeat(
-        () => this.clients.work(),
-        () => this.isOpening || this.unfinished.size > 0,
-      );
-    const loops = [
-      ...Array.from({ length: lanes }, lane),
-      ...Array.from({ length: WORKERS }, worker),
-    ];
-    this.loops = loops.map((loop) => loop.catch(this.fail));
+    for (let n = 0; n < WORKERS; n++) this.repeat(() => clients.work(), hasJobs);
   }
 
   /** Opens nothing more, and sees the rest through. */
   async finish() {
     this.isOpening = false;
     await Promise.all(this.loops);
+    clearTimeout(this.watchdog);
     await this.clients.caller.finish();
   }
 
-  private async next(lanes: number) {
+  private repeat(step: () => Promise<void>, goesOn: () => boolean) {
+    const loop = async () => {
+      while (goesOn() && !this.over.signal.aborted) await step();
+    };
+    this.loops.push(loop().catch((error) => this.over.abort(error)));
+  }
+
+  private async next() {
     const { clients } = this;
     const number = ++this.reviews;
     const dice = new Dice(`${this.seed}/${number}`);
-    const id = `review-${number}`;
+    const [id, run] = [`review-${number}`, `run-${number}`];
     // Those that mostly wait go on beside the lanes.
-    if (dice.oneIn(40)) void this.track(`run-${number}`, clients.run(`run-${number}`, dice));
+    if (dice.oneIn(40)) void this.track(run, clients.run(run, new Dice(`${this.seed}/${run}`)));
     if (dice.oneIn(10)) void this.track(id, clients.reviewWithDeadline(id, dice));
     else if (dice.oneIn(10)) void this.track(id, clients.queuedReview(id, dice));
     else await this.track(id, clients.contestedReview(id, dice));
-    if (this.reviews >= this.slowFrom) await sleep(dice.between(0, 2 * lanes * SLOW_GAP_MS));
+    if (this.reviews >= this.slowFrom) await sleep(Math.random() * 2 * this.lanes * SLOW_GAP_MS);
   }
 
-  private track(id: string, work: Promise<void>) {
-    const ended = work.then(() => {
-      this.unfinished.delete(id);
-      this.movedAt = Date.now();
-    }, this.fail);
-    this.unfinished.set(id, ended);
-    return ended;
+  private async track(id: string, work: Promise<void>) {
+    this.unfinished.add(id);
+    await work.catch((error) => this.over.abort(error));
+    this.unfinished.delete(id);
+    this.watchdog.refresh();
   }
 }
