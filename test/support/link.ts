@@ -9,6 +9,8 @@ export type LinkState = 'open' | 'cut' | 'deaf' | 'frozen';
 
 /** A TCP proxy on loopback, as a piece of network that can fail. */
 export class Link {
+  /** How many connections it has taken in all. */
+  accepted = 0;
   private state: LinkState = 'open';
   private readonly pairs = new Set<[near: Socket, far: Socket]>();
   private readonly server = createServer({ noDelay: true }, (near) => this.join(near));
@@ -23,6 +25,10 @@ export class Link {
 
   get port() {
     return (this.server.address() as AddressInfo).port;
+  }
+
+  get connections() {
+    return this.pairs.size;
   }
 
   set(state: LinkState) {
@@ -44,6 +50,7 @@ export class Link {
       for (const socket of pair) socket.destroy();
     };
     for (const socket of pair) socket.on('error', end).on('close', end);
+    this.accepted++;
     this.pairs.add(pair);
     this.wire(pair);
   }
