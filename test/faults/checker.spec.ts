@@ -70,6 +70,7 @@ function sound() {
     ],
     audit: outcomes().map((outcome) => event('recorded', outcome.id, outcome)),
     deadLetters: [],
+    strayLines: [],
     verifications: [1, 2].map((n) => ({ replica: `audit-${n}`, code: 0, report: report(2) })),
     lists: [{ replica: 'gate', statuses: { draft: 'approved', late: 'expired' } }],
   };
@@ -154,7 +155,8 @@ const BROKEN: Record<Demand, Record<string, (trial: any) => unknown>> = {
     'run run failed with 1 approvals': (t) => (t.runs.at(-1).type = 'failed'),
     'run run completed with 0 approvals': (t) => (t.approval.data.status = 'rejected'),
   },
-  'no message was given up': {
+  'no message was garbled or given up': {
+    'a service printed reader closed': (t) => t.strayLines.push('reader closed'),
     'audit gave up a subject': (t) =>
       t.deadLetters.push({ data: { consumer: 'audit', subject: 'a subject' } }),
   },

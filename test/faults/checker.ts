@@ -200,7 +200,9 @@ function* runsEnd({ started, eventsOfRun, releasesIn }: Facts) {
   }
 }
 
-function* nothingIsGivenUp({ deadLetters }: Facts) {
+function* nothingIsGivenUp({ deadLetters, strayLines }: Facts) {
+  // The broker's client prints what it cannot parse, content and all.
+  for (const line of strayLines) yield `a service printed ${line.slice(0, 80)}`;
   for (const { data } of deadLetters)
     yield `${data.consumer} gave up ${data.subject}: ${data.cause}`;
 }
@@ -235,7 +237,7 @@ export const DEMANDS = {
   'no task saw unreleased output': onlyReleasedOutputIsRead,
   'no finished task ran again': finishedWorkRests,
   'every run ended as its reviewers decided': runsEnd,
-  'no message was given up': nothingIsGivenUp,
+  'no message was garbled or given up': nothingIsGivenUp,
   'callers got a true answer or a prompt 503': answersAreHonest,
 };
 

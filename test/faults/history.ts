@@ -77,6 +77,8 @@ export interface Remains {
   runs: StoredEvent[];
   audit: StoredEvent[];
   deadLetters: StoredEvent[];
+  /** What the services printed besides their JSON log. */
+  strayLines: string[];
   /** What `countersign audit verify` said of each audit replica's export. */
   verifications: { replica: string; code: number; report: string }[];
   /** Each gate replica's list of reviews, as the status of each id. */

@@ -4,7 +4,7 @@ import { Bus, follow } from '@countersign/bus';
 import { LIMITS, STREAMS, type StreamName } from '@countersign/contracts';
 import { countersign, eventually, type Replica } from '@countersign/testing';
 import type { Remains, StoredEvent } from './history';
-import type { System } from './system';
+import { logOf, type System } from './system';
 
 const PATIENCE_MS = 360_000;
 const SOURCES = [STREAMS.requests, STREAMS.reviews, STREAMS.runs];
@@ -49,7 +49,10 @@ export async function remainsOf(system: System, checkpoint: string): Promise<Rem
       each('audit', (replica) => verify(replica, since)),
       each('review-gate', list),
     ]);
-    return { reviews, runs, audit, deadLetters, verifications, lists };
+    const strayLines = [...system.replicas.keys()]
+      .flatMap((name) => readFileSync(logOf(name), 'utf8').split('\n'))
+      .filter((line) => /^[^{]/.test(line));
+    return { reviews, runs, audit, deadLetters, strayLines, verifications, lists };
   } finally {
     await bus.close();
   }

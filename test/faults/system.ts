@@ -21,6 +21,8 @@ import { REPLICAS } from './schedule';
 /** Holds the last trial's history and every process's log. */
 export const TRACES = join(ROOT, '.cache/faults');
 
+export const logOf = (name: string) => join(TRACES, `${name}.log`);
+
 export const REVIEWERS = ['reviewer-1', 'reviewer-2', 'reviewer-3'];
 
 const PRINCIPALS = [
@@ -112,6 +114,5 @@ export class System {
 }
 
 function trace(name: string, ...outputs: Readable[]) {
-  const file = join(TRACES, `${name}.log`);
-  for (const output of outputs) output.pipe(createWriteStream(file, { flags: 'a' }));
+  for (const output of outputs) output.pipe(createWriteStream(logOf(name), { flags: 'a' }));
 }

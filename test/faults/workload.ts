@@ -60,8 +60,9 @@ export class Workload {
     const [id, run] = [`review-${number}`, `run-${number}`];
     // Those that mostly wait go on beside the lanes.
     if (dice.oneIn(40)) void this.track(run, clients.run(run, new Dice(`${this.seed}/${run}`)));
-    if (dice.oneIn(10)) void this.track(id, clients.reviewWithDeadline(id, dice));
-    else if (dice.oneIn(10)) void this.track(id, clients.queuedReview(id, dice));
+    const kind = dice.between(1, 10);
+    if (kind === 1) void this.track(id, clients.reviewWithDeadline(id, dice));
+    else if (kind === 2) void this.track(id, clients.queuedReview(id, dice));
     else await this.track(id, clients.contestedReview(id, dice));
     if (this.reviews >= this.slowFrom) await sleep(Math.random() * 2 * this.lanes * SLOW_GAP_MS);
   }
