@@ -1,96 +1,67 @@
-/** How the gate's reading routes, memory and restart fare as the backlog grows tenfold. */
+/** How throughput, the reading routes, memory and a restart fare as the backlog grows tenfold. */
 import { rmSync } from 'node:fs';
-import { Stack, type Replica } from '@countersign/testing';
-
-const IN_FLIGHT = 64;
-const SAMPLES = 21;
+import { ALL_SERVICES } from '@countersign/testing';
+import { median, medianMs, rounded, throughputOf, timed } from './measure';
+import { Countersign } from './systems/countersign';
 
 const READS = {
-  firstPage: ['auditor', '/v1/reviews?status=pending'],
+  firstPage: ['reviewer-2', '/v1/reviews?mine=true'],
+  firstPageOfAFew: ['reviewer', '/v1/reviews?mine=true'],
   allStatuses: ['auditor', '/v1/reviews'],
-  mine: ['reviewer', '/v1/reviews?mine=true'],
   searchWithoutMatch: ['reviewer', '/v1/reviews?q=nowhere'],
   stats: ['auditor', '/v1/stats'],
-  metrics: ['auditor', '/metrics'],
 };
 
-async function timed(work: () => Promise<unknown>) {
-  const start = performance.now();
-  await work();
-  return Math.round((performance.now() - start) * 10) / 10;
+async function memoryMB(system: Countersign, service: string) {
+  return rounded((await system.metric(service, 'process_resident_memory_bytes')) / 1e6);
 }
 
-export async function median(work: () => Promise<unknown>) {
-  const samples: number[] = [];
-  while (samples.length < SAMPLES) samples.push(await timed(work));
-  return samples.sort((a, b) => a - b)[SAMPLES >> 1];
-}
-
-export async function openBacklog(gate: Replica, from: number, to: number) {
-  let next = from;
-  const sender = async () => {
-    for (let n; (n = next++) < to;) {
-      const { status } = await gate.as(n % 3 ? 'requester' : 'requester-2').post('/v1/reviews', {
-        namespace: `team-${n % 5}`,
-        name: `task-${n % 20}`,
-        prompt: `Is the reply for order ${n} safe to send?`,
-        content: 'x'.repeat(2048),
-        // The reviewer who is measured has to find their few among the others' many.
-        reviewers: n % 97 === 0 ? ['reviewer'] : ['reviewer-2'],
-        timeout: '30d',
-      });
-      if (status !== 201) throw new Error(`Opening a review answered ${status}.`);
-    }
-  };
-  await Promise.all(Array.from({ length: IN_FLIGHT }, sender));
-}
-
-async function measure(gate: Replica) {
-  const figures: Record<string, number> = {};
+async function measure(system: Countersign, rates: number[]) {
+  const figures: Record<string, number> = { roundTripsPerSecond: rounded(median(rates)) };
+  for (const service of ALL_SERVICES) figures[`${service} MB`] = await memoryMB(system, service);
   for (const [name, [who, path]] of Object.entries(READS)) {
-    const read = async () => {
-      const { status } = await gate.as(who).get(path);
-      if (status !== 200) throw new Error(`${path} answered ${status}.`);
-    };
-    figures[`${name}Ms`] = await median(read);
+    figures[`${name}Ms`] = await medianMs(() => system.call(who, 200, path));
   }
-  figures.memoryMB = await memoryOf(gate);
+
+  const gate = system.stack.replicaOf('review-gate');
   await gate.stop();
-  figures.restartMs = await timed(() => gate.start());
+  figures.restartMs = rounded(await timed(() => gate.start()));
   await gate.stop();
   rmSync(gate.dataDir, { recursive: true });
-  figures.rebuildMs = await timed(() => gate.start());
-  figures.memoryAfterRebuildMB = await memoryOf(gate);
+  figures.rebuildMs = rounded(await timed(() => gate.start()));
+  figures['review-gate after rebuild MB'] = await memoryMB(system, 'review-gate');
   return figures;
 }
 
-async function memoryOf(gate: Replica) {
-  const { body } = await gate.as().get('/metrics');
-  return Math.round(Number(/^process_resident_memory_bytes (\d+)/m.exec(body)![1]) / 1e6);
-}
-
 export async function run({ quick }: { quick: boolean }) {
-  const stack = await new Stack().start({ services: ['review-gate'] });
+  const sizes = quick ? [1000, 10_000] : [10_000, 100_000];
+  const [rounds, trips] = quick ? [1, 1000] : [5, 2000];
+  const systems = [await Countersign.start(), await Countersign.start()];
   try {
-    const [gate] = stack.replicas;
-    const [few, many] = quick ? [1000, 10_000] : [10_000, 100_000];
-    await openBacklog(gate, 0, few);
-    const before = await measure(gate);
-    await openBacklog(gate, few, many);
-    const after = await measure(gate);
+    for (const [at, system] of systems.entries()) await system.openBacklog(0, sizes[at]);
+    // They take turns, and the first round only warms the code up.
+    const rates: number[][] = [[], []];
+    for (let round = 0; round <= rounds; round++) {
+      for (const [at, system] of systems.entries())
+        rates[at].push(await throughputOf(system, trips));
+    }
+    const few = await measure(systems[0], rates[0].slice(1));
+    const many = await measure(systems[1], rates[1].slice(1));
 
-    const rows = Object.keys(after).map((name) => [
+    const rows = Object.keys(many).map((name) => [
       name,
-      { [`${few} pending`]: before[name], [`${many} pending`]: after[name] },
+      { [`${sizes[0]} pending`]: few[name], [`${sizes[1]} pending`]: many[name] },
     ]);
     console.table(Object.fromEntries(rows));
+    const memories = Object.keys(many).filter((name) => name.endsWith(' MB'));
     return {
-      backlogFirstPageRatio: after.firstPageMs / before.firstPageMs,
-      backlogMemoryMB: Math.max(after.memoryMB, after.memoryAfterRebuildMB),
-      backlogRestartMs: after.restartMs,
-      backlogRebuildMs: after.rebuildMs,
+      backlogThroughputRatio: rounded(many.roundTripsPerSecond / few.roundTripsPerSecond, 2),
+      backlogFirstPageRatio: rounded(many.firstPageMs / few.firstPageMs, 2),
+      backlogMemoryMB: Math.max(...memories.map((name) => many[name])),
+      backlogRestartMs: many.restartMs,
+      backlogRebuildMs: many.rebuildMs,
     };
   } finally {
-    await stack.stop();
+    for (const system of systems) await system.stop();
   }
 }

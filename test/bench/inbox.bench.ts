@@ -1,8 +1,9 @@
 /** What a reviewer waits for in real Chromium, as the queue that is theirs grows a hundredfold. */
-import { Stack, tokenOf } from '@countersign/testing';
+import { tokenOf } from '@countersign/testing';
 import type { Browser, Page } from 'playwright-core';
 import { DESKTOP, launchChromium } from '../browser/browser.fixture';
-import { median, openBacklog } from './backlog.bench';
+import { medianMs } from './measure';
+import { Countersign } from './systems/countersign';
 
 /** Resolves in the frame that first has the text, which polling from outside would find late. */
 const appears = (page: Page, selector: string, text: string) =>
@@ -16,7 +17,7 @@ async function measure(browser: Browser, url: string) {
   await page.goto(`${url}/#token=${tokenOf('reviewer-2')}`);
   await appears(page, '.queue-row', 'order');
 
-  const loadMs = await median(async () => {
+  const loadMs = await medianMs(async () => {
     await page.reload({ waitUntil: 'commit' });
     await appears(page, '.queue-row', 'order');
   });
@@ -29,8 +30,8 @@ async function measure(browser: Browser, url: string) {
   }
   await page.keyboard.press('j');
   await appears(page, '.review-heading', 'order');
-  const nextMs = await median(() => reachNextBy(['j']));
-  const approveMs = await median(() => reachNextBy(['a', 'Enter']));
+  const nextMs = await medianMs(() => reachNextBy(['j']));
+  const approveMs = await medianMs(() => reachNextBy(['a', 'Enter']));
 
   const elements = await page.locator('*').count();
   await page.close();
@@ -39,14 +40,13 @@ async function measure(browser: Browser, url: string) {
 
 export async function run({ quick }: { quick: boolean }) {
   const browser = await launchChromium();
-  const stack = new Stack();
+  const countersign = await Countersign.start();
   try {
-    await stack.start({ services: ['review-gate'] });
     const [few, many] = quick ? [200, 2000] : [1000, 100_000];
-    await openBacklog(stack.replicas[0], 0, few);
-    const before = await measure(browser, stack.url);
-    await openBacklog(stack.replicas[0], few, many);
-    const after = await measure(browser, stack.url);
+    await countersign.openBacklog(0, few);
+    const before = await measure(browser, countersign.stack.url);
+    await countersign.openBacklog(few, many);
+    const after = await measure(browser, countersign.stack.url);
 
     console.table({ [`${few} pending`]: before, [`${many} pending`]: after });
     return {
@@ -55,6 +55,6 @@ export async function run({ quick }: { quick: boolean }) {
       inboxApproveMs: after.approveMs,
     };
   } finally {
-    await Promise.all([browser.close(), stack.stop()]);
+    await Promise.all([browser.close(), countersign.stop()]);
   }
 }

@@ -1,6 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { IN_FLIGHT, type System } from './systems/system';
+import type { System } from './systems/system';
+
+const IN_FLIGHT = 64;
 
 /** Long enough for each system's waiter to be in place, and for the last trip's writes to end. */
 const SETTLE_MS = 15;
@@ -17,6 +19,12 @@ export async function timed(work: () => Promise<unknown>) {
   const start = performance.now();
   await work();
   return performance.now() - start;
+}
+
+export async function medianMs(work: () => Promise<unknown>) {
+  const samples: number[] = [];
+  while (samples.length < 21) samples.push(await timed(work));
+  return rounded(median(samples), 1);
 }
 
 /** Does `work` for each number below `count`, 64 at a time. */

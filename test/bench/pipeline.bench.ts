@@ -1,6 +1,7 @@
 /** Whether time and stored bytes per task hold as a run grows from 50 tasks to 500. */
 import { ScriptedTools, Stack, TestRun } from '@countersign/testing';
 import type { JetStreamManager, NatsConnection } from 'nats';
+import { median, rounded } from './measure';
 
 const [FEW, MANY] = [50, 500];
 const MOST_GROWTH = 2;
@@ -54,9 +55,6 @@ async function perTask(stack: Stack, manager: JetStreamManager, pipeline: { task
   return { ms: ms / pipeline.tasks.length, bytes: bytes / pipeline.tasks.length };
 }
 
-const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1];
-const rounded = (value: number) => Math.round(value * 100) / 100;
-
 export async function run({ quick }: { quick: boolean }) {
   const tools = await ScriptedTools.start();
   const stack = new Stack();
@@ -81,9 +79,9 @@ export async function run({ quick }: { quick: boolean }) {
       rows[name] = {};
       for (const unit of ['ms', 'bytes']) {
         const [small, large] = [few, many].map((runs) => median(runs.map((each) => each[unit])));
-        rows[name][`${unit} at ${FEW}`] = rounded(small);
-        rows[name][`${unit} at ${MANY}`] = rounded(large);
-        rows[name][`${unit} ratio`] = rounded(large / small);
+        rows[name][`${unit} at ${FEW}`] = rounded(small, 2);
+        rows[name][`${unit} at ${MANY}`] = rounded(large, 2);
+        rows[name][`${unit} ratio`] = rounded(large / small, 2);
       }
     }
     console.table(rows);

@@ -1,5 +1,6 @@
 import { eventually, Stack, tokenOf, type StackOptions } from '@countersign/testing';
 import { Pool } from 'undici';
+import { inFlight } from '../measure';
 import { CONTENT, type System } from './system';
 
 /** The built product: four processes, called through the gate's public HTTP API. */
@@ -15,14 +16,25 @@ export class Countersign implements System {
     return new Countersign(await new Stack().start({ ...options, apart: true }));
   }
 
-  /** Opens a review and leaves it pending. */
-  request(id: string) {
-    const request = { id, name: 'reply', prompt: 'Is this reply safe to send?', content: CONTENT };
-    return this.call('requester', 201, '/v1/reviews', request);
+  /** Opens the reviews numbered `from` to `to`, and leaves them pending. */
+  openBacklog(from: number, to: number) {
+    return inFlight(to - from, (offset) => {
+      const n = from + offset;
+      return this.call(n % 3 ? 'requester' : 'requester-2', 201, '/v1/reviews', {
+        namespace: `team-${n % 5}`,
+        name: `task-${n % 20}`,
+        prompt: `Is the reply for order ${n} safe to send?`,
+        content: CONTENT,
+        // One reviewer has to find their few among the other's many.
+        reviewers: n % 97 === 0 ? ['reviewer'] : ['reviewer-2'],
+        timeout: '30d',
+      });
+    });
   }
 
   async open(id: string) {
-    await this.request(id);
+    const request = { id, name: 'reply', prompt: 'Is this reply safe to send?', content: CONTENT };
+    await this.call('requester', 201, '/v1/reviews', request);
     const path = `/v1/reviews/default/${id}`;
     const woken = this.call('requester', 200, `${path}?wait=60`).then(({ status, receipt }) => {
       if (status !== 'approved' || !receipt) throw new Error(`${id} woke as ${status}.`);
@@ -49,7 +61,7 @@ export class Countersign implements System {
     await this.stack.stop();
   }
 
-  private async call(principal: string, expected: number, path: string, json?: object) {
+  async call(principal: string, expected: number, path: string, json?: object) {
     const { statusCode, body } = await this.gate.request({
       path,
       method: json ? 'POST' : 'GET',

@@ -10,4 +10,3 @@ export interface System {
 export const CONTENT = 'The refund of 40 EUR is on its way to your card. '
   .repeat(42)
   .slice(0, 2048);
-export const IN_FLIGHT = 64;
