@@ -14,7 +14,7 @@ const decoratorMetadata = {
 };
 
 /** Bundles the workspace's own code into one executable file. Packages stay in node_modules. */
-export async function bundle(entry, outfile) {
+export async function bundle(entry, outfile, options = {}) {
   await build({
     entryPoints: [entry],
     outfile,
@@ -25,12 +25,12 @@ export async function bundle(entry, outfile) {
     format: 'cjs',
     // A lazy import becomes a require(), which loads ES modules too from Node 20.19.
     supported: { 'dynamic-import': false },
-    keepNames: true,
     sourcemap: 'linked',
     sourcesContent: false,
     banner: { js: '#!/usr/bin/env node' },
     plugins: [decoratorMetadata],
     logLevel: 'warning',
+    ...options,
   });
   await chmod(outfile, 0o755);
 }

@@ -5,6 +5,7 @@ import { bundle } from './bundler.mjs';
 
 const [entry] = process.argv.splice(2, 1);
 const outfile = resolve('.cache', `${entry.replaceAll('/', '-')}.cjs`);
-await bundle(entry, outfile);
+// The API documents name schemas after classes. The product does without: it slows each closure.
+await bundle(entry, outfile, { keepNames: true });
 process.setSourceMapsEnabled(true);
 await import(pathToFileURL(outfile).href);

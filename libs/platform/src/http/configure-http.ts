@@ -15,6 +15,8 @@ const SIGNED_BODY_BYTES = 1024 * 1024;
 export function adapterBehind(door: FrontDoor): FastifyAdapter {
   return new FastifyAdapter({
     serverFactory: (handler: RequestListener): Server => door.serverFor(handler),
+    // No service has middleware, and looking for it costs every request.
+    skipMiddie: true,
     bodyLimit: LIMITS.bodyBytes,
     routerOptions: { maxParamLength: 1024 },
     frameworkErrors: (error: Error, _: unknown, reply: FastifyReply) => sendProblem(error, reply),
