@@ -1,5 +1,5 @@
 import { createCipheriv } from 'node:crypto';
-import { billing, legal1, scorer, Story } from '../rules/reviews.fixture';
+import { billing, legal1, refusalOf, scorer, Story } from '../rules/reviews.fixture';
 import { cancel } from '../rules/teamwork';
 import { effectOnStreak, sample } from './sampling';
 
@@ -28,6 +28,14 @@ describe('sampling', () => {
     'never skips %j',
     (request) => {
       expect(opened(99, 0.9, request).view.status).toBe('pending');
+    },
+  );
+
+  it.each([{ quorum: 20 }, { reviewers: ['billing'] }])(
+    'refuses %j, which nobody could spot-check, whatever the draw',
+    (request) => {
+      expect(refusalOf(() => opened(3, 0.05, request))).toBe('quorum_unreachable');
+      expect(refusalOf(() => opened(3, 0.9, request))).toBe('quorum_unreachable');
     },
   );
 

@@ -142,7 +142,8 @@ export function open(draft: Draft, { now, roster, trust }: Circumstances): Revie
 
   roster.requireKnown(reviewers);
   roster.requireBarrable(facts.onBehalfOf);
-  if (route.referral) {
+  // Also where the draw skips people, or a request that nobody could decide would never be checked.
+  if (route.referral ?? route.sampling) {
     const { namespace, requestedBy, onBehalfOf } = facts;
     const barred = [requestedBy, onBehalfOf];
     roster.requireQuorum({ namespace, reviewers, quorum, barred, needsPerson: personOnly });
