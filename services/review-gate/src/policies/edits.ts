@@ -31,18 +31,29 @@ function requireRejectRulesPassed({ opened }: KeptReview, content: JsonValue): v
 /** A `match` may read the content, so an edit can move a review into another policy's ground. */
 function requireNoStricterPolicy(
   policies: PolicyBook,
-  { opened }: KeptReview,
+  { opened, outline }: KeptReview,
   content: JsonValue,
   editor: Identity,
 ): void {
-  const { policy, rule } = policies.ruleOn(opened, content);
+  const { policy, rule, error } = policies.ruleOn(opened, content);
   if (!policy || policy.name === opened.policy) return;
   // Then the settings changed and not the edit, and a review keeps the policy it opened under.
   if (policy === policies.ruleOn(opened, opened.content).policy) return;
 
   const { reviewers = [], quorum = 1 } = policy;
-  const isTheirs = isAddressed(editor, { namespace: opened.namespace, reviewers });
-  if (rule?.then !== 'reject' && quorum <= opened.quorum && isTheirs) return;
+  const addressed = outline.summary.reviewers;
+  // The editor gives one approval. Any further one may come from anybody who is addressed.
+  const isTheirs =
+    isAddressed(editor, { namespace: opened.namespace, reviewers }) &&
+    (quorum === 1 || isWithin(addressed, reviewers));
+  const mayReject = rule?.then === 'reject' || error !== undefined;
+  if (!mayReject && quorum <= opened.quorum && isTheirs) return;
   const detail = `This edit falls under policy "${policy.name}", which would not let it pass so. Reject the review, and have the new version submitted.`;
   throw new Problem('unprocessable', 'edit_escapes_policy', detail);
+}
+
+/** An empty list addresses everybody. */
+function isWithin(addressed: string[], reviewers: string[]): boolean {
+  if (reviewers.length === 0) return true;
+  return addressed.length > 0 && addressed.every((name) => reviewers.includes(name));
 }

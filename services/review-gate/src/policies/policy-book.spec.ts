@@ -64,6 +64,17 @@ describe('a policy', () => {
     expect(submit('x', {}, [small, strict]).view).toMatchObject({ policy: 'strict', quorum: 2 });
   });
 
+  it('does not let a requester choose the reviewers by making a match fail', () => {
+    const policies = [
+      { name: 'small', match: 'content.amount < 20' },
+      { name: 'rest', reviewers: ['legal'] },
+    ];
+    expect(submit('x', { reviewers: ['lead'] }, policies).view).toMatchObject({
+      policy: 'rest',
+      reviewers: ['legal'],
+    });
+  });
+
   it('has its mistakes found, with their place, when the settings load', () => {
     const rules = [{ when: 'content.amount >', then: 'reject' as const }];
     expect(
@@ -95,6 +106,21 @@ describe('an edit', () => {
   it('is possible where the rules could not judge the submitted content either', () => {
     expect(editTo(submit('Dear customer'), 'Hello')).toBeUndefined();
     expect(editTo(submit('Dear customer'), { amount: 5000 })).toBe('edit_rejected');
+  });
+
+  it("cannot have outsiders fill the quorum of another policy's reviewers", () => {
+    const policies = [{ name: 'large', match: 'content > 100', reviewers: ['legal'], quorum: 2 }];
+    const addressedTo = (reviewers?: string[]) => submit(50, { quorum: 2, reviewers }, policies);
+    expect(editTo(addressedTo(), 500)).toBe('edit_escapes_policy');
+    expect(editTo(addressedTo(['legal', 'lead']), 500)).toBe('edit_escapes_policy');
+    expect(editTo(addressedTo(['legal']), 500)).toBeUndefined();
+  });
+
+  it("cannot slip past another policy's rule by making it fail", () => {
+    const policies = [{ ...refunds, match: 'has(content.amount)' }];
+    const story = () => submit({ note: 'none due' }, {}, policies);
+    expect(editTo(story(), { amount: '5000' })).toBe('edit_escapes_policy');
+    expect(editTo(story(), { amount: 50 })).toBeUndefined();
   });
 
   it.each([{ quorum: 2 }, { reviewers: ['leads'] }, { rules: [{ when: 'true', then: 'reject' }] }])(

@@ -43,6 +43,12 @@ export function testOn(facts: ReviewFacts, content: JsonValue | undefined): Test
   };
 }
 
+/** A policy that names no reviewers leaves their choice to the requester. */
+function strictestFirst(a: Policy, b: Policy): number {
+  const namesReviewers = ({ reviewers = [] }: Policy) => Number(reviewers.length > 0);
+  return (b.quorum ?? 1) - (a.quorum ?? 1) || namesReviewers(b) - namesReviewers(a);
+}
+
 export class PolicyBook {
   private readonly policies: Policy[];
 
@@ -70,7 +76,7 @@ export class PolicyBook {
       error ??= `The match of policy "${policy.name}" ${matches.message}.`;
     }
     // Any candidate might be the right one, and a requester can cause the error on purpose.
-    const [policy] = candidates.sort((a, b) => (b.quorum ?? 1) - (a.quorum ?? 1));
+    const [policy] = candidates.sort(strictestFirst);
     if (!policy || error !== undefined) return { policy, error };
 
     for (const [index, rule] of (policy.rules ?? []).entries()) {
