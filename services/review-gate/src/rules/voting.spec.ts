@@ -132,6 +132,15 @@ describe('a quorum', () => {
     expect(story.claims.approvers).toEqual(['legal-2', 'legal-1']);
   });
 
+  it('refuses an approval of an outdated edit, also from somebody who approved before it', () => {
+    const story = new Story({ quorum: 2 })
+      .decide(legal1, 'approve')
+      .decide(legal2, 'edit', edit)
+      .decide(lead, 'edit', { content: 'newest', digest: editedDigest });
+    const approveOutdated = () => story.decide(legal1, 'approve', { digest: editedDigest });
+    expect(refusalOf(approveOutdated)).toBe('stale_digest');
+  });
+
   it('does not revive an approval when an edit restores its version', () => {
     const story = new Story({ quorum: 2 })
       .decide(legal1, 'approve')

@@ -72,9 +72,10 @@ function isRepeat(review: KeptReview, { caller, decision }: Ballot, version: Ver
     (earlier.reason ?? '') === reason &&
     (content === undefined || earlier.digest === version.digest) &&
     (action !== 'reject' || review.decided?.decision.final === final);
-  // After an edit has voided a vote, the same words about the new version are a new vote.
-  const isAboutOlder = digest !== review.outline.digest;
-  return review.votes.some((earlier) => isSame(earlier) && (!earlier.voided || isAboutOlder));
+  // After an edit has voided a vote, the same words about another version are a new vote.
+  const isResent = (earlier: Vote) =>
+    digest !== review.outline.digest && (content !== undefined || earlier.digest === digest);
+  return review.votes.some((earlier) => isSame(earlier) && (!earlier.voided || isResent(earlier)));
 }
 
 function requireOnOffer({ opened, outline }: KeptReview, decision: DecisionRequest): void {
