@@ -112,6 +112,7 @@ describe('checking a pipeline', () => {
     ['a loop without a target', [work('a', { loop: { while: 'true', max: 1 } })], /to is requ/],
     ['a fallback not on offer', [question({ choices: ['yes', 'no'], fallback: 'No' })], /"no"/],
     ['a fallback that is not text', [question({ choices: ['no'], fallback: false })], /quotes/],
+    ['a fallback for free text that is not text', [question({ fallback: 0 })], /quotes/],
     [
       'a fallback against the schema',
       [question({ schema: { type: 'number' }, fallback: 'x' })],

@@ -136,8 +136,8 @@ function* questionFaults(at: Path, { choices, schema, fallback }: Ask): Generato
   const path = [...at, 'fallback'];
   if (jsonBytes(fallback) > LIMITS.fallbackBytes) {
     yield { path, message: `is larger than ${LIMITS.fallbackBytes} bytes` };
-  } else if (choices?.length && typeof fallback !== 'string') {
-    yield { path, message: 'must be text, as the choices are; put it in quotes' };
+  } else if (!schema && typeof fallback !== 'string') {
+    yield { path, message: 'must be text, as an answer without a "schema" is; put it in quotes' };
   } else if (choices?.length && typeof fallback === 'string' && !choices.includes(fallback)) {
     yield unknownName(path, fallback, 'one of the choices', choices);
   } else if (schema && unusable.length === 0) {
