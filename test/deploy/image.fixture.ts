@@ -5,7 +5,7 @@ import dockerignore from '@balena/dockerignore';
 import { ROOT } from '@countersign/testing';
 import { newFolder, run } from './programs.fixture';
 
-/** A stage's file system is a folder, and this machine's Node stands in for its base image. */
+/** A stage's file system is a folder, and the host's Node stands in for its base image. */
 const newStage = () => ({ root: newFolder(), workdir: '/', env: {}, user: 'root', entrypoint: [] });
 
 /** Stands in for `docker build`: it carries out each instruction, and gives the last stage. */

@@ -139,7 +139,7 @@ ingress:
   className: ''
   host: ''
   tlsSecretName: ''
-  # Let through bodies of 10 MB and answers that take 60 s, and do not buffer event streams.
+  # Let through bodies of 25 MiB and answers that take 60 s, and do not buffer event streams.
   annotations: {}
 httpRoute:
   enabled: false
