@@ -55,7 +55,7 @@ export class AuditStreamQuery extends AuditFilter {
   from?: number;
 }
 
-export const EXPORT_FORMATS = ['jsonl', 'csv'] as const;
+const EXPORT_FORMATS = ['jsonl', 'csv'] as const;
 
 export class AuditExportQuery extends AuditFilter {
   @OneOf('`jsonl`, the default, can be verified.', EXPORT_FORMATS, optional)

@@ -8,7 +8,7 @@ import {
 } from '../settings/channels';
 import { Flag, Id, Nested, OneOf, optional, Text, Time, Whole } from '../validation/fields';
 
-export const DELIVERY_STATUSES = ['retrying', 'failed', 'delivered', 'dismissed'] as const;
+const DELIVERY_STATUSES = ['retrying', 'failed', 'delivered', 'dismissed'] as const;
 export type DeliveryStatus = (typeof DELIVERY_STATUSES)[number];
 
 /**

@@ -12,7 +12,7 @@ export type RoleMap = Record<string, Role[]>;
 
 export const PRINCIPAL_KINDS = ['person', 'service'] as const;
 
-export function isRoleMap(value: unknown): value is RoleMap {
+function isRoleMap(value: unknown): value is RoleMap {
   return (
     isRecord(value) &&
     Object.entries(value).every(

@@ -17,7 +17,6 @@ export const PIPELINE_LIMITS = {
 
 export const PIPELINE_DEFAULTS = {
   process: 'sequential',
-  reviewPolicy: 'none',
   model: 'default',
   maxAttempts: 3,
   maxIterations: 10,

@@ -18,7 +18,7 @@ import { Check, PipelineTask } from './task';
 export const PROCESSES = ['sequential', 'workflow', 'hierarchical'] as const;
 export type Process = (typeof PROCESSES)[number];
 
-export const REVIEW_POLICIES = ['none', 'all', 'failed', 'first', 'last'] as const;
+const REVIEW_POLICIES = ['none', 'all', 'failed', 'first', 'last'] as const;
 export type ReviewPolicy = (typeof REVIEW_POLICIES)[number];
 
 const name = { optional: true, max: PIPELINE_LIMITS.nameLength };

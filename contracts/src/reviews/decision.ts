@@ -28,7 +28,7 @@ export type ClosedStatus = (typeof CLOSED_STATUSES)[number];
 export const REVIEW_STATUSES = ['pending', ...CLOSED_STATUSES] as const;
 export type ReviewStatus = (typeof REVIEW_STATUSES)[number];
 
-export const DECIDER_TYPES = [
+const DECIDER_TYPES = [
   'reviewer',
   'service',
   'rule',

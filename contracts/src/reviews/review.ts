@@ -45,7 +45,7 @@ export class RunLink {
   maxAttempts!: number;
 }
 
-export const REFERRAL_CAUSES = [
+const REFERRAL_CAUSES = [
   'default',
   'required',
   'rule',
@@ -150,7 +150,7 @@ export class ReviewSummary extends Key {
   run?: RunLink;
 }
 
-export const ABILITIES = [...ACTIONS, 'claim', 'comment', 'cancel', 'reassign'] as const;
+const ABILITIES = [...ACTIONS, 'claim', 'comment', 'cancel', 'reassign'] as const;
 export type Ability = (typeof ABILITIES)[number];
 
 export class Review extends ReviewSummary {

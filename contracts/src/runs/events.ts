@@ -30,7 +30,7 @@ import {
   type JobPurpose,
 } from './workers';
 
-export const EXECUTORS = ['model', 'tool', 'worker'] as const;
+const EXECUTORS = ['model', 'tool', 'worker'] as const;
 export type Executor = (typeof EXECUTORS)[number];
 
 const message = { min: 0, max: ERROR_LENGTH };

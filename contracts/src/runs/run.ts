@@ -41,10 +41,10 @@ export class RunRequest {
 export const ENDED_RUN_STATUSES = ['completed', 'failed', 'stopped', 'cancelled'] as const;
 export type EndedRunStatus = (typeof ENDED_RUN_STATUSES)[number];
 
-export const RUN_STATUSES = ['running', 'waiting', ...ENDED_RUN_STATUSES] as const;
+const RUN_STATUSES = ['running', 'waiting', ...ENDED_RUN_STATUSES] as const;
 export type RunStatus = (typeof RUN_STATUSES)[number];
 
-export const TASK_STATUSES = [
+const TASK_STATUSES = [
   'pending',
   'running',
   'waiting',

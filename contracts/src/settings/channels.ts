@@ -23,7 +23,7 @@ export const ASKING_EVENTS = ['opened', 'reminded', 'escalated', 'reassigned'] a
 export const NOTICE_EVENTS = [...ASKING_EVENTS, 'decided', 'run_failed'] as const;
 export type NoticeEvent = (typeof NOTICE_EVENTS)[number];
 
-export const SMTP_TLS_MODES = ['starttls', 'implicit', 'none'] as const;
+const SMTP_TLS_MODES = ['starttls', 'implicit', 'none'] as const;
 
 const ADDRESS = String.raw`[^\s@<>,;"]+@[^\s@<>,;"]+`;
 const secret = { optional: true, max: 4096 } as const;

@@ -26,7 +26,7 @@ import { readStored, type DomainEvent, type Stored } from './events';
 import { Leases } from './leases';
 import { appendSubject, BUCKET_CONFIGS, BUCKETS, STREAM_CONFIGS } from './streams';
 
-export const BROKER_TIMEOUT_MS = 4000;
+const BROKER_TIMEOUT_MS = 4000;
 /** Longer than an election. A node that fails every call for so long is cut off from its cluster. */
 const LEAVE_NODE_AFTER_MS = 10_000;
 

@@ -10,7 +10,7 @@ const API_ERRORS = {
   storeFull: [10002, 10023, 10047, 10077],
 };
 
-export function isApiError(error: unknown, name: keyof typeof API_ERRORS): boolean {
+function isApiError(error: unknown, name: keyof typeof API_ERRORS): boolean {
   return error instanceof NatsError && API_ERRORS[name].includes(error.api_error?.err_code ?? 0);
 }
 

@@ -1,4 +1,4 @@
-import type { Fault, Key, Settings } from '@countersign/contracts';
+import type { Fault, Settings } from '@countersign/contracts';
 import type { Type } from '@nestjs/common';
 
 export const SERVICE_NAMES = ['review-gate', 'orchestrator', 'notifier', 'audit'] as const;
@@ -22,12 +22,4 @@ export class Runtime {
     /** Aborts when the process starts to drain. */
     readonly stopping: AbortSignal,
   ) {}
-
-  reviewUrl({ namespace, id }: Key): string {
-    return `${this.publicUrl}/reviews/${namespace}/${id}`;
-  }
-
-  runUrl({ namespace, id }: Key): string {
-    return `${this.publicUrl}/runs/${namespace}/${id}`;
-  }
 }

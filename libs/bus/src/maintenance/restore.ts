@@ -47,7 +47,7 @@ export async function restore(
 }
 
 /** Fails if the restored log would contradict `checkpoint`, which somebody may hold. */
-export function assertCovers(
+function assertCovers(
   { streams, checkpoint: own }: Pick<Manifest, 'streams' | 'checkpoint'>,
   checkpoint: NonNullable<Manifest['checkpoint']>,
   which: string,

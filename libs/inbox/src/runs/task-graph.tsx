@@ -29,7 +29,7 @@ export function statusOf({ status }: RunTask): string {
   return status === 'pending' ? 'not_started' : status;
 }
 
-export function progressOf(task: RunTask): string {
+function progressOf(task: RunTask): string {
   const { waitingFor, attempts } = task;
   const state = waitingFor ? `Awaits a ${waitingFor}` : sentence(statusOf(task));
   return attempts > 1 ? `${state} · ${count(attempts, 'try', 'tries')}` : state;

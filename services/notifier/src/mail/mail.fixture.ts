@@ -3,7 +3,7 @@ import { createServer, type AddressInfo, type Socket } from 'node:net';
 import { simpleParser } from 'mailparser';
 import { SMTPServer } from 'smtp-server';
 
-export const SMTP_ACCOUNT = { user: 'countersign', password: 'smtp-account-password' };
+const SMTP_ACCOUNT = { user: 'countersign', password: 'smtp-account-password' };
 
 /** A real SMTP server on loopback. It wants a sign-in, and offers no TLS unless told to. */
 export async function startMailServer(options: object = {}) {

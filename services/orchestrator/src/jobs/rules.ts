@@ -19,7 +19,7 @@ import type { Call, Executors } from '../tasks/flow';
 import { taskFlow } from '../tasks/task-flow';
 import { clip } from '../tasks/clip';
 
-export const DEFAULT_RETRIES = 5;
+const DEFAULT_RETRIES = 5;
 
 /** A job that takes down whoever claims it must not be handed out for ever. */
 const MOST_LOST_CLAIMS = 10;
