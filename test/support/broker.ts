@@ -49,7 +49,7 @@ async function inContainer(port: number, options: BrokerOptions): Promise<TestBr
   const { GenericContainer, getContainerRuntimeClient, Wait } = await import('testcontainers');
   const { config = '', jetStreamConfig = '' } = options;
   const content = `jetstream {\nsync_interval: always\n${jetStreamConfig}\n}\n${config}\n`;
-  const container = await new GenericContainer('nats:2.14-alpine')
+  const container = await new GenericContainer('nats:2.15.1-alpine')
     .withCopyContentToContainer([{ content, target: '/nats.conf' }])
     .withCommand(['--config', '/nats.conf', '--store_dir', '/data'])
     .withExposedPorts({ container: 4222, host: port })

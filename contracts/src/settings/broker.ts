@@ -1,4 +1,4 @@
-import { Id, Nested, optional, Pattern } from '../validation/fields';
+import { Id, Nested, Pattern } from '../validation/fields';
 
 export class DurableSettings {
   @Id('The consumer is named `client-NAME`.')

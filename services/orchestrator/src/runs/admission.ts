@@ -29,7 +29,7 @@ export function identityIn(namespace: string, caller: Identity): Identity {
 export function assertRequester(caller: Identity, namespace: string): void {
   if (hasRole(caller, namespace, 'requester')) return;
   const detail = `This needs the role requester in the namespace ${namespace}.`;
-  throw new Problem('forbidden', 'missing_role', detail);
+  throw new Problem('forbidden', 'forbidden', detail);
 }
 
 function isStarter(caller: Identity, run: RunState): boolean {
@@ -52,7 +52,7 @@ export function readable(caller: Identity, key: Key, run: StoredRun | undefined)
 
 export function assertMayCancel(caller: Identity, run: RunState): void {
   if (isStarter(caller, run) || hasRole(caller, run.namespace, 'admin')) return;
-  throw new Problem('forbidden', 'missing_role', 'Only its starter or an admin may cancel a run.');
+  throw new Problem('forbidden', 'forbidden', 'Only its starter or an admin may cancel a run.');
 }
 
 function inPipeline(faults: Fault[]): Fault[] {
