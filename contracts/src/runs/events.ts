@@ -109,6 +109,9 @@ export class TaskCompleted extends TaskEventData {
 
   @Flag('Its `loop` holds, so `looped` follows and its dependants go on waiting.')
   loops!: boolean;
+
+  @Text('The hooks whose errors were swallowed.', { optional: true, list: 3 })
+  failedHooks?: string[];
 }
 
 export class TaskFailed extends TaskEventData {

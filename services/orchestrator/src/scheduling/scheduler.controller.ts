@@ -1,6 +1,6 @@
 import { durable, Incoming } from '@countersign/bus';
 import { RunEventData, Settings, STREAMS, subjects } from '@countersign/contracts';
-import { Controller } from '@nestjs/common';
+import { Controller, Logger } from '@nestjs/common';
 import { Ctx, EventPattern, Payload } from '@nestjs/microservices';
 import { RunLog } from '../runs/run-log';
 import { next } from './next';
@@ -10,6 +10,8 @@ const NEWS = ['job_finished', 'review_opened', 'review_closed'];
 
 @Controller()
 export class SchedulerController {
+  private readonly logger = new Logger('orchestrator');
+
   constructor(
     private readonly log: RunLog,
     private readonly settings: Settings,
@@ -35,6 +37,10 @@ export class SchedulerController {
     for (;;) {
       const { event } = await this.log.change({ namespace, id }, (run) => next(run, this.settings));
       if (!event) return;
+      if (event.type === 'task_completed' && event.data.failedHooks) {
+        const { task, failedHooks: hooks } = event.data;
+        this.logger.warn({ namespace, run: id, task, hooks }, 'A hook failed');
+      }
       message.stopping.throwIfAborted();
     }
   }

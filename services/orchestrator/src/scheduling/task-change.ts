@@ -4,8 +4,7 @@ import { digestOf } from '@countersign/proofs';
 import type { Change } from '../runs/state';
 import { scopeFor, type Attempt } from '../tasks/attempt';
 import type { Failure, JobNeed, ReviewNeed } from '../tasks/flow';
-import type { Accepted } from '../tasks/reviews';
-import { taskFlow } from '../tasks/task-flow';
+import { taskFlow, type Completed } from '../tasks/task-flow';
 import { clip } from '../tasks/clip';
 import { holds } from './conditions';
 
@@ -63,11 +62,12 @@ export function taskChange(attempt: Attempt): Change {
 }
 
 /** A loop is judged here, in the same event as the release, so that no dependant slips between. */
-function completion({ run, task, state }: Attempt, accepted: Accepted): Change {
-  const { output, review, timedOut = false } = accepted;
+function completion({ run, task, state }: Attempt, result: Completed): Change {
+  const { output, review, timedOut = false } = result;
+  const failedHooks = result.failedHooks.length > 0 ? result.failedHooks : undefined;
   const completed = (loops: boolean): Change => ({
     type: 'task_completed',
-    data: { task: task.name, output, review, timedOut, loops },
+    data: { task: task.name, output, review, timedOut, loops, failedHooks },
   });
   const { loop } = task.spec;
   if (!loop) return completed(false);

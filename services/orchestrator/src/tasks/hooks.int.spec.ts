@@ -144,6 +144,18 @@ describe("a team's hooks", () => {
     }
     expect(world.stack.logs).not.toContain('a-private-message');
   });
+
+  it('have the errors of their expressions logged and swallowed too', async () => {
+    const pipeline = {
+      hooks: { onTaskComplete: { check: 'output.gone' } },
+      tasks: [task('draft')],
+    };
+    const run = await world.start(pipeline, { workers: { write } });
+    expect(await run.ended()).toMatchObject({ status: 'completed', output: 'draft 1' });
+    await eventually(() =>
+      new RegExp(`${run.id}.*onTaskComplete.*A hook failed`).test(world.stack.logs),
+    );
+  });
 });
 
 describe('what onTaskComplete returns', () => {

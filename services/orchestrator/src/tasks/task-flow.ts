@@ -1,4 +1,5 @@
-import { isRecord, type JsonValue } from '@countersign/contracts';
+import { isRecord, type Check, type JobPurpose, type JsonValue } from '@countersign/contracts';
+import type { JobAnswer } from '../runs/state';
 import { runAgent } from './agent';
 import type { Attempt } from './attempt';
 import { invoke, toolNamed, workerNamed } from './calls';
@@ -6,28 +7,35 @@ import { consult, passChecks, preflightOf } from './checks';
 import { fail, outputOf, type Flow } from './flow';
 import { askPerson, reviewOutput, type Accepted } from './reviews';
 
+export interface Completed extends Accepted {
+  /** Those whose errors were swallowed. */
+  failedHooks: JobPurpose[];
+}
+
 /** One attempt, from the start hook to the output that is released. */
-export function* taskFlow(attempt: Attempt): Flow<Accepted> {
+export function* taskFlow(attempt: Attempt): Flow<Completed> {
   const { spec, number } = attempt;
   const { onTaskStart, onTaskComplete } = attempt.run.plan.pipeline.hooks ?? {};
+  const failedHooks: JobPurpose[] = [];
+  function* call(purpose: JobPurpose, hook?: Check, output?: JsonValue): Flow<JobAnswer> {
+    const answer = hook ? yield* consult(attempt, hook, { purpose, output }) : {};
+    if (answer.error !== undefined) failedHooks.push(purpose);
+    return answer;
+  }
 
-  if (onTaskStart && number === 1) yield* consult(attempt, onTaskStart, { purpose: 'onTaskStart' });
+  if (number === 1) yield* call('onTaskStart', onTaskStart);
 
   const accepted = spec.ask ? yield* askPerson(attempt) : yield* produce(attempt);
-  const { output } = accepted;
 
-  if (spec.onComplete) {
-    const { error } = yield* consult(attempt, spec.onComplete, { purpose: 'onComplete', output });
-    if (error !== undefined && spec.failOnCallbackError) {
-      return yield* fail(`its onComplete failed: ${error}`, 'failed');
-    }
+  const { error } = yield* call('onComplete', spec.onComplete, accepted.output);
+  if (error !== undefined && spec.failOnCallbackError) {
+    return yield* fail(`its onComplete failed: ${error}`, 'failed');
   }
-  if (!onTaskComplete) return accepted;
 
-  const hooked = yield* consult(attempt, onTaskComplete, { purpose: 'onTaskComplete', output });
+  const hooked = yield* call('onTaskComplete', onTaskComplete, accepted.output);
   const said = hooked.error === undefined ? hooked.output : undefined;
-  if (!isRecord(said) || said.replace === undefined) return accepted;
-  return yield* replace(attempt, accepted, said.replace);
+  if (!isRecord(said) || said.replace === undefined) return { ...accepted, failedHooks };
+  return { ...(yield* replace(attempt, accepted, said.replace)), failedHooks };
 }
 
 function* produce(attempt: Attempt): Flow<Accepted> {
