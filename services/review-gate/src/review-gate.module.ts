@@ -1,7 +1,7 @@
 import { Bus, EventLog, ReadModel } from '@countersign/bus';
 import { Settings } from '@countersign/contracts';
 import { Directory, ReadModels } from '@countersign/platform';
-import { Module } from '@nestjs/common';
+import { Logger, Module } from '@nestjs/common';
 import { InboxModule } from './inbox/inbox.module';
 import { Changes } from './listing/changes';
 import { ListingController } from './listing/listing.controller';
@@ -13,6 +13,7 @@ import { Statistics } from './listing/statistics';
 import { ClientsController } from './nats/clients.controller';
 import { CommandsController } from './nats/commands.controller';
 import { PolicyBook } from './policies/policy-book';
+import { unknownNames } from './policies/unknown-names';
 import { PraisonController } from './praisonai/praisonai.controller';
 import { Clock } from './reviews/clock';
 import { Desk } from './reviews/desk';
@@ -66,4 +67,10 @@ import { Roster } from './rules/roster';
     ReviewMetrics,
   ],
 })
-export class ReviewGateModule {}
+export class ReviewGateModule {
+  constructor({ policies = [] }: Settings, directory: Directory) {
+    for (const unknown of unknownNames(policies, (name) => directory.knows(name))) {
+      new Logger('review-gate').warn(unknown, 'A policy names nobody who is known');
+    }
+  }
+}
