@@ -1,7 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { AckPolicy } from 'nats';
 import { STREAMS } from '@countersign/contracts';
 import { eventually, startCluster, type Cluster, type ClusterNode } from '@countersign/testing';
 import { Bus } from '.';
+import { pull } from './consumers/pull';
 import { added, newKey, tallyOn } from './tally.fixture';
 
 const SOONEST_ELECTION_MS = 4000;
@@ -26,6 +28,22 @@ function busOn(isWanted: (node: string) => boolean) {
     return isWanted(bus.nats.info.server_name) && bus;
   });
 }
+
+it('receives all that it pulled, though the end of the batch is announced first', async () => {
+  const bus = await busOn(() => true);
+  const [stream, consumer] = [STREAMS.reviews, 'puller'];
+  await eventually(() =>
+    bus.manager.consumers.add(stream, { durable_name: consumer, ack_policy: AckPolicy.Explicit }),
+  );
+  const log = tallyOn(bus);
+  await Promise.all([1, 2, 3].map((value) => log.execute(newKey(), () => added(value))));
+
+  const pulled = [];
+  for await (const { seq } of pull(bus, { stream, consumer }, 3, new AbortController().signal)) {
+    pulled.push(seq);
+  }
+  expect(pulled).toEqual([1, 2, 3]);
+});
 
 it('believes no leader that is cut off from the cluster, and moves to another node', async () => {
   const { manager } = await busOn(() => true);

@@ -42,9 +42,15 @@ export function pull(
       const status = message.headers?.code ? message.headers : undefined;
       if (!status) {
         messages.push(new Pulled(message));
-        if (--remaining === 0) end();
-      } else if (isNormalEnd(status)) end();
-      else if (status.code !== 100) fail(`ended a pull (${status.code} ${status.description})`);
+        remaining--;
+      } else if (isNormalEnd(status)) {
+        // A cluster holds messages back until it has replicated their delivery, so this status may
+        // overtake them. It says how many were not sent, and the others are still to come.
+        remaining -= Number(status.get('Nats-Pending-Messages') || remaining);
+      } else if (status.code !== 100) {
+        return fail(`ended a pull (${status.code} ${status.description})`);
+      }
+      if (remaining <= 0) end();
     },
   });
   function release(): void {
