@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
+import { setImmediate } from 'node:timers/promises';
 import type { CloudEvent, StreamName } from '@countersign/contracts';
 import { Logger } from '@nestjs/common';
 import {
@@ -68,6 +69,7 @@ export class Bus extends EventEmitter<{ disconnect: []; reconnect: [] }> {
   isConnected = true;
   /** The durable consumers that are running on this connection. */
   readonly consumers = new Set<{ lag(): Promise<Lag> }>();
+  private endOfTurn?: Promise<unknown>;
   private readonly logger = new Logger('bus');
   private readonly leases = new Leases((stream) => this.manager.streams.info(stream));
   /** The way to fail each call that is waiting for its answer. */
@@ -121,13 +123,15 @@ export class Bus extends EventEmitter<{ disconnect: []; reconnect: [] }> {
   }
 
   /** Stores an event under `subject`. Gives its sequence, or undefined if `expected` is stale. */
-  append(
+  async append(
     subject: string,
     event: CloudEvent | Uint8Array,
     expected?: Expectation,
   ): Promise<number | undefined> {
     const fields = headersFor(expected);
     const bytes = event instanceof Uint8Array ? event : Buffer.from(JSON.stringify(event));
+    // The appends of one turn of the event loop then leave in one write to the socket.
+    await (this.endOfTurn ??= setImmediate().then(() => (this.endOfTurn = undefined)));
     return this.call(() =>
       this.jetStream
         .publish(appendSubject(subject), bytes, { headers: fields })

@@ -32,7 +32,7 @@ export async function traced<T>(
   const span = tracer.startSpan(
     name,
     { kind, attributes, links: linked ? [{ context: linked }] : [] },
-    from ? trace.setSpanContext(ROOT_CONTEXT, { ...from, isRemote: true }) : ROOT_CONTEXT,
+    from ? trace.setSpanContext(ROOT_CONTEXT, { isRemote: true, ...from }) : ROOT_CONTEXT,
   );
   const context = span.spanContext();
   const own = `00-${context.traceId}-${context.spanId}-0${context.traceFlags & 1}`;

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import canonicalize from 'canonicalize';
 
 /** The RFC 8785 form: the same text for the same JSON value, in any language. */
@@ -10,5 +10,5 @@ export function canonicalJson(value: unknown): string {
 
 /** `sha256:` and the hex SHA-256 of the canonical form, so a string's digest covers its quotes. */
 export function digestOf(value: unknown): string {
-  return `sha256:${createHash('sha256').update(canonicalJson(value)).digest('hex')}`;
+  return `sha256:${hash('sha256', canonicalJson(value))}`;
 }

@@ -61,15 +61,27 @@ export class Countersign implements System {
     await this.stack.stop();
   }
 
+  /** By `dispatch`, which makes no stream of the answer: the load shares the product's cores. */
   async call(principal: string, expected: number, path: string, json?: object) {
-    const { statusCode, body } = await this.gate.request({
+    const request = {
       path,
       method: json ? 'POST' : 'GET',
-      headers: { authorization: `Bearer ${tokenOf(principal)}` },
+      headers: ['authorization', `Bearer ${tokenOf(principal)}`],
       body: json && JSON.stringify(json),
-    });
-    const answer: any = await body.json();
-    if (statusCode !== expected) throw new Error(`${path}: ${statusCode} ${answer.detail}`);
+    };
+    let status: number;
+    const chunks: Buffer[] = [];
+    await new Promise((resolve, reject) =>
+      this.gate.dispatch(request, {
+        onRequestStart: () => undefined,
+        onResponseStart: (_, statusCode) => (status = statusCode),
+        onResponseData: (_, chunk) => chunks.push(chunk),
+        onResponseEnd: resolve,
+        onResponseError: (_, error) => reject(error),
+      }),
+    );
+    const answer = JSON.parse(Buffer.concat(chunks).toString());
+    if (status !== expected) throw new Error(`${path}: ${status} ${answer.detail}`);
     return answer;
   }
 }

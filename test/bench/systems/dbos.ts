@@ -27,7 +27,6 @@ export async function startDbos(): Promise<System> {
   DBOS.setConfig({
     name: 'bench',
     systemDatabaseUrl: postgres.url,
-    systemDatabasePoolSize: Number(process.env.DBOS_POOL ?? 10),
     runAdminServer: false,
     logLevel: 'error',
   });

@@ -64,7 +64,7 @@ export class EventLog<State, Event extends DomainEvent> extends EventEmitter<{
   private readonly logger;
   private readonly turns = new Map<string, Promise<unknown>>();
   private readonly cache = new LRUCache<string, Sized<State>>({
-    max: 10_000,
+    max: 2000,
     maxSize: CACHE_BYTES,
     // However long a run grows it must fit, or each of its steps would read it all again.
     sizeCalculation: ({ bytes }) => Math.min(bytes + 1, CACHE_BYTES / 4),
@@ -113,7 +113,7 @@ export class EventLog<State, Event extends DomainEvent> extends EventEmitter<{
         }
         if (event) {
           const result = await this.append(key, version, event, traceparent, giveUpAt);
-          if (result.won) return this.announce(key, { ...result.version, event });
+          if (result.won) return this.announce(key, { event, ...result.version });
           version = result.version;
         } else if (isFresh) {
           return version;

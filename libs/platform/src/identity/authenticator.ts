@@ -39,7 +39,7 @@ export class Authenticator {
     const { authorization, 'countersign-channel': channel } = request.headers;
     if (authorization !== undefined) {
       const identity = await this.byBearer(authorization);
-      return { ...identity, channel: channel === 'terminal' ? 'terminal' : 'api' };
+      return { channel: channel === 'terminal' ? 'terminal' : 'api', ...identity };
     }
     const session = await this.sessionOf(request);
     if (!session) {

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { Identity, PrincipalSettings, RoleMap, Settings } from '@countersign/contracts';
 
 /** Somebody whom the settings name. */
@@ -17,7 +17,7 @@ export interface OidcUser {
 }
 
 export function sha256(text: string): string {
-  return createHash('sha256').update(text).digest('hex');
+  return hash('sha256', text);
 }
 
 export function tokenHashOf({ token, tokenSha256 }: PrincipalSettings): string | undefined {

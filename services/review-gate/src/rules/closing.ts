@@ -73,8 +73,8 @@ export function close(review: KeptReview, outcome: Outcome, { now, seal }: Momen
   const common = { status, label, submittedDigest, requestDigest, policy, policyDigest };
   const standing = votes.filter((vote) => !vote.voided && vote.digest === released?.digest);
   const sealed = seal({
-    ...common,
     iat: Math.floor(now / 1000),
+    ...common,
     sub: `${opened.namespace}/${opened.id}`,
     digest: released?.digest,
     requestedBy: opened.requestedBy,
@@ -85,10 +85,10 @@ export function close(review: KeptReview, outcome: Outcome, { now, seal }: Momen
   return {
     type: 'decided',
     data: {
+      decision,
       ...heading,
       ...common,
       ...sealed,
-      decision,
       votes,
       promptDigest: opened.prompt === undefined ? undefined : digestOf(opened.prompt),
       openedAt: opened.at,

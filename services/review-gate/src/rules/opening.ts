@@ -138,7 +138,7 @@ export function open(draft: Draft, { now, roster, trust }: Circumstances): Revie
   const route = routeOf(draft) ?? sample(policy, trust);
   const reviewers = [...new Set(policy?.reviewers ?? request.reviewers)];
   const quorum = Math.max(policy?.quorum ?? 1, request.quorum ?? 1);
-  const personOnly = needsPerson({ ...facts, ...route });
+  const personOnly = needsPerson({ requirePerson: facts.requirePerson, referral: route.referral });
 
   roster.requireKnown(reviewers);
   roster.requireBarrable(facts.onBehalfOf);
@@ -154,9 +154,9 @@ export function open(draft: Draft, { now, roster, trust }: Circumstances): Revie
   const onTimeout = timeoutActionOf(policy, request, mayApproveItself(draft) && !personOnly);
   const after = (ms: number) => new Date(now + ms).toISOString();
   return {
+    at: after(0),
     ...facts,
     ...route,
-    at: after(0),
     content: request.content,
     digest: digestOf(request.content ?? null),
     requestDigest,

@@ -55,6 +55,10 @@ export function outlineOf(opened: ReviewOpened): Outline {
       deadline: opened.deadline,
       revises: opened.revises,
       run: opened.run,
+      // Present from the start, so that every summary has the one shape that V8 is quick with.
+      claim: undefined,
+      closedAt: undefined,
+      closedBy: undefined,
     },
     approvers: [],
     onBehalfOf: opened.onBehalfOf,

@@ -30,8 +30,8 @@ export function evolve(state: ReviewState, event: ReviewEvent): ReviewState {
   if (event.type === 'opened') {
     const opened = event.data;
     const history = [{ event: 'opened', at: opened.at, by: opened.requestedBy }];
-    const { content } = opened;
-    return { opened, outline: outlineOf(opened), content, votes: [], history, commentIds: [] };
+    const [content, outline] = [opened.content, outlineOf(opened)];
+    return { opened, outline, content, votes: [], history, commentIds: [], decided: undefined };
   }
   // Retention is purging the earlier events, and its tombstone follows.
   if (state === undefined || state === 'removed') return 'removed';

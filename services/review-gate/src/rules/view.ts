@@ -8,10 +8,11 @@ import { COMMENTING_ROLES, mayCancel } from './teamwork';
 /** The review as the API shows it. Another service asks as nobody, and can do nothing. */
 export function viewOf(review: KeptReview, who: Identity | undefined, now: number): Review {
   const { opened, outline, decided } = review;
+  // A spread in first place would make each field after it cost microseconds in Node 20.
   return {
+    digest: outline.digest,
     ...summaryAt(outline.summary, now),
     content: review.content,
-    digest: outline.digest,
     submittedContent: outline.digest === opened.digest ? undefined : opened.content,
     submittedDigest: opened.digest,
     requestDigest: opened.requestDigest,
