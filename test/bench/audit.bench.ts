@@ -62,7 +62,9 @@ async function fill(logs: Log[]) {
     for (let start = 0; logs.some(({ size }) => start < size); start += BATCH) {
       const entries = Array.from({ length: BATCH }, (_, n) => entry(start + n));
       for (const bus of buses.filter((_, at) => start < logs[at].size)) {
-        if (!(await bus.appendTogether(entries))) throw new Error('The broker took no batch.');
+        await Promise.all(
+          entries.map(({ subject, event, expected }) => bus.append(subject, event, expected)),
+        );
       }
     }
   } finally {

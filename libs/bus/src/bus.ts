@@ -1,53 +1,24 @@
-import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
-import { setImmediate } from 'node:timers/promises';
 import type { CloudEvent, StreamName } from '@countersign/contracts';
 import { Logger } from '@nestjs/common';
 import {
   Events,
-  headers,
-  type JetStreamClient,
   type JetStreamManager,
-  type MsgHdrs,
   type MsgRequest,
   type NatsConnection,
   type StoredMsg,
 } from 'nats';
+import { Appender, type Expectation } from './appender';
 import { Bucket } from './bucket';
-import {
-  connectOnce,
-  inboxPrefixOf,
-  isNewEnough,
-  OLDEST_BATCHING_BROKER,
-  patiently,
-  type BrokerAccess,
-} from './connection';
+import { connectOnce, inboxPrefixOf, patiently, type BrokerAccess } from './connection';
 import { asProblem, brokerUnavailable, ignoring } from './errors';
 import { readStored, type DomainEvent, type Stored } from './events';
 import { Leases } from './leases';
-import { appendSubject, BUCKET_CONFIGS, BUCKETS, STREAM_CONFIGS } from './streams';
+import { BUCKET_CONFIGS, BUCKETS, STREAM_CONFIGS } from './streams';
 
 const BROKER_TIMEOUT_MS = 4000;
 /** Longer than an election. A node that fails every call for so long is cut off from its cluster. */
 const LEAVE_NODE_AFTER_MS = 10_000;
-
-/** A single server syncs six times for a batch of any size, and once for a lone append. */
-const SMALLEST_BATCH = 8;
-
-/** Holds the sequence that an append expected, which chains each event to the one before it. */
-export const PREVIOUS_HEADER = 'Countersign-Previous';
-
-/** An append succeeds only if the last message under `subject` has this sequence; 0 for none. */
-export interface Expectation {
-  subject: string;
-  sequence: number;
-}
-
-export interface Append {
-  subject: string;
-  event: CloudEvent;
-  expected: Expectation;
-}
 
 export interface StreamState {
   created: string;
@@ -69,7 +40,6 @@ export class Bus extends EventEmitter<{ disconnect: []; reconnect: [] }> {
   isConnected = true;
   /** The durable consumers that are running on this connection. */
   readonly consumers = new Set<{ lag(): Promise<Lag> }>();
-  private endOfTurn?: Promise<unknown>;
   private readonly logger = new Logger('bus');
   private readonly leases = new Leases((stream) => this.manager.streams.info(stream));
   /** The way to fail each call that is waiting for its answer. */
@@ -79,7 +49,7 @@ export class Bus extends EventEmitter<{ disconnect: []; reconnect: [] }> {
   constructor(
     readonly nats: NatsConnection,
     readonly inboxPrefix: string,
-    private readonly jetStream: JetStreamClient,
+    private readonly appender: Appender,
     readonly manager: JetStreamManager,
     readonly content: Bucket,
     readonly transit: Bucket,
@@ -115,7 +85,7 @@ export class Bus extends EventEmitter<{ disconnect: []; reconnect: [] }> {
     return new Bus(
       nats,
       inboxPrefixOf(access),
-      jetStream,
+      new Appender(nats, jetStream),
       manager,
       new Bucket(content),
       new Bucket(transit),
@@ -128,47 +98,8 @@ export class Bus extends EventEmitter<{ disconnect: []; reconnect: [] }> {
     event: CloudEvent | Uint8Array,
     expected?: Expectation,
   ): Promise<number | undefined> {
-    const fields = headersFor(expected);
     const bytes = event instanceof Uint8Array ? event : Buffer.from(JSON.stringify(event));
-    // The appends of one turn of the event loop then leave in one write to the socket.
-    await (this.endOfTurn ??= setImmediate().then(() => (this.endOfTurn = undefined)));
-    return this.call(() =>
-      this.jetStream
-        .publish(appendSubject(subject), bytes, { headers: fields })
-        .then(({ seq }) => seq, ignoring('conflict')),
-    );
-  }
-
-  /**
-   * Tries to store events of one stream as an atomic batch, which costs the broker far fewer synced
-   * writes. False says only that they were not confirmed, for whatever cause: `append` each then,
-   * which names the cause, and whose expectation keeps it from being stored twice.
-   */
-  async appendTogether(appends: readonly Append[]): Promise<boolean> {
-    const { length } = appends;
-    const areUnrelated = new Set(appends.map(({ expected }) => expected.subject)).size === length;
-    if (length < SMALLEST_BATCH || !areUnrelated || !this.isConnected) return false;
-    if (!isNewEnough(this.nats.info?.version ?? '', OLDEST_BATCHING_BROKER)) return false;
-
-    const batch = randomUUID();
-    let ack: object = {};
-    try {
-      for (const [at, { subject, event, expected }] of appends.entries()) {
-        const fields = headersFor(expected);
-        fields.set('Nats-Batch-Id', batch);
-        fields.set('Nats-Batch-Sequence', `${at + 1}`);
-        const bytes = Buffer.from(JSON.stringify(event));
-        if (at + 1 < length) {
-          this.nats.publish(appendSubject(subject), bytes, { headers: fields });
-        } else {
-          fields.set('Nats-Batch-Commit', '1');
-          ack = await this.jetStream.publish(appendSubject(subject), bytes, { headers: fields });
-        }
-      }
-    } catch {
-      return false;
-    }
-    return 'count' in ack && ack.count === length;
+    return this.call(() => this.appender.append({ subject, bytes, expected }));
   }
 
   /** The newest event under a subject, which may hold wildcards, as the stream's leader has it. */
@@ -252,15 +183,4 @@ export class Bus extends EventEmitter<{ disconnect: []; reconnect: [] }> {
       }
     }
   }
-}
-
-function headersFor(expected: Expectation | undefined): MsgHdrs {
-  const fields = headers();
-  fields.set('Content-Type', 'application/cloudevents+json');
-  if (expected) {
-    fields.set('Nats-Expected-Last-Subject-Sequence', `${expected.sequence}`);
-    fields.set('Nats-Expected-Last-Subject-Sequence-Subject', expected.subject);
-    fields.set(PREVIOUS_HEADER, `${expected.sequence}`);
-  }
-  return fields;
 }

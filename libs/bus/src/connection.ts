@@ -8,9 +8,6 @@ import { backoffMs, pause } from './waiting';
 /** Older servers ignore the header on which compare-and-set rests, and would accept both racers. */
 export const OLDEST_BROKER = '2.11.0';
 
-/** Older servers would store each message of a batch by itself. */
-export const OLDEST_BATCHING_BROKER = '2.12.0';
-
 export interface BrokerAccess {
   /** One address, or several with commas between. */
   url: string;

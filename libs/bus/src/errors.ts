@@ -21,6 +21,10 @@ export function ignoring(name: keyof typeof API_ERRORS): (error: unknown) => und
   };
 }
 
+export function isTimeout(error: unknown): boolean {
+  return error instanceof NatsError && error.code === `${ErrorCode.Timeout}`;
+}
+
 export function brokerUnavailable(cause: string): Problem {
   const detail = `The broker ${cause}. The outcome is unknown: repeat the request.`;
   return new Problem('unavailable', 'broker_unavailable', detail, { retryAfter: 1 });

@@ -1,4 +1,4 @@
-export { Bus, type Append, type Expectation } from './bus';
+export { Bus } from './bus';
 export { Capacity } from './capacity';
 export { brokerAccessFrom, SetupError, type BrokerAccess } from './connection';
 export { DurableConsumer, RetryLater, type ConsumerOptions } from './consumers/durable-consumer';

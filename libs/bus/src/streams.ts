@@ -26,8 +26,14 @@ function committedOnly(stored: string): Partial<StreamConfig> {
 
 const APPEND_ONLY = { deny_delete: true, deny_purge: true };
 
-/** For `Bus.appendTogether`. The client's types predate it, and NATS 2.11 ignores it. */
+/** For the `Appender`. The client's types predate it, and NATS 2.11 ignores it. */
 const BATCHES: object = { allow_atomic: true };
+
+/** The stream that stores `subject`, if it is one of those that take batches. */
+export function batchingStreamOf(subject: string): StreamName | undefined {
+  if (subject.startsWith('countersign.review.')) return STREAMS.reviews;
+  return subject.startsWith('countersign.audit.') ? STREAMS.audit : undefined;
+}
 
 export const STREAM_CONFIGS: Record<StreamName, Partial<StreamConfig>> = {
   [STREAMS.requests]: {
@@ -44,7 +50,7 @@ export const STREAM_CONFIGS: Record<StreamName, Partial<StreamConfig>> = {
     max_age: nanos(30 * DAY_MS),
     max_msgs_per_subject: 10_000,
   },
-  [STREAMS.reviews]: committedOnly('countersign.review.>'),
+  [STREAMS.reviews]: { ...committedOnly('countersign.review.>'), ...BATCHES },
   [STREAMS.runs]: committedOnly('countersign.run.>'),
   [STREAMS.audit]: { ...committedOnly('countersign.audit.>'), ...APPEND_ONLY, ...BATCHES },
   [STREAMS.checkpoints]: { ...committedOnly(subjects.checkpoint), ...APPEND_ONLY },

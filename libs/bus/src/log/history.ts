@@ -1,5 +1,6 @@
 import type { StreamName } from '@countersign/contracts';
-import { PREVIOUS_HEADER, type Bus } from '../bus';
+import { PREVIOUS_HEADER } from '../appender';
+import type { Bus } from '../bus';
 import { brokerUnavailable } from '../errors';
 import { readStored, type DomainEvent, type Stored } from '../events';
 

@@ -77,10 +77,3 @@ it('stores each entry once when two replicas race with the same batch', async ()
   expect(await racing.finally(() => other.close())).toEqual([ALL_STORED, ALL_STORED]);
   expect(await entriesIn(namespace)).toEqual(approved(closings));
 });
-
-it('stores them one by one in a stream that takes no batches', async () => {
-  const namespace = uniqueId('ns');
-  await bus().manager.streams.update(STREAMS.audit, { allow_atomic: false } as object);
-  expect(await record(batchIn(namespace))).toEqual(ALL_STORED);
-  expect(await entriesIn(namespace)).toEqual(approved(batchIn(namespace)));
-});

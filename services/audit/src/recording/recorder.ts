@@ -1,4 +1,4 @@
-import { Bus, envelopeOf, type Append } from '@countersign/bus';
+import { Bus, envelopeOf } from '@countersign/bus';
 import { Problem, STREAMS, subjects, type AuditRecord } from '@countersign/contracts';
 import { Injectable } from '@nestjs/common';
 import type { Recorded } from '../log/audit-log';
@@ -8,16 +8,17 @@ const GATHER_MS = 50;
 /** Half of what the consumer hands out at once, so that a backlog fills one while another is stored. */
 const LARGEST_BATCH = 64;
 
-interface Batch {
-  appends: Append[];
-  send: () => void;
-  isStored: Promise<boolean>;
+/** Entries that are held back, to be appended in the same turn and so in one batch. */
+interface Company {
+  size: number;
+  leave: () => void;
+  left: Promise<void>;
 }
 
 /** Appends one entry for each closed review, however often and to whom its event is delivered. */
 @Injectable()
 export class Recorder {
-  private gathering?: Batch;
+  private gathering?: Company;
 
   constructor(private readonly bus: Bus) {}
 
@@ -31,8 +32,7 @@ export class Recorder {
       { type: 'recorded', data: record },
       { service: 'audit', topic: 'audit', about: `${namespace}/${id}`, traceparent },
     );
-    if (await this.appendWithOthers({ subject, event, expected })) return;
-    // One review that is recorded already fails its whole batch, so each then finds out for itself.
+    await this.company();
     if (await this.bus.append(subject, event, expected)) return;
 
     // A cluster also refuses while a rival's append is on its way, and that one may yet fail.
@@ -44,22 +44,21 @@ export class Recorder {
     }
   }
 
-  private appendWithOthers(append: Append): Promise<boolean> {
-    const batch = (this.gathering ??= this.gather());
-    if (batch.appends.push(append) === LARGEST_BATCH) batch.send();
-    return batch.isStored;
+  private company(): Promise<void> {
+    const company = (this.gathering ??= this.gather());
+    if (++company.size === LARGEST_BATCH) company.leave();
+    return company.left;
   }
 
-  private gather(): Batch {
-    const appends: Append[] = [];
-    let settle: (isStored: Promise<boolean>) => void;
-    const isStored = new Promise<boolean>((resolve) => (settle = resolve));
-    const send = () => {
+  private gather(): Company {
+    let release: () => void;
+    const left = new Promise<void>((resolve) => (release = resolve));
+    const leave = () => {
       clearTimeout(timer);
       this.gathering = undefined;
-      settle(this.bus.appendTogether(appends));
+      release();
     };
-    const timer = setTimeout(send, GATHER_MS);
-    return { appends, send, isStored };
+    const timer = setTimeout(leave, GATHER_MS);
+    return { size: 0, leave, left };
   }
 }

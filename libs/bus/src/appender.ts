@@ -1,0 +1,131 @@
+import { randomUUID } from 'node:crypto';
+import { setImmediate } from 'node:timers/promises';
+import { headers, type JetStreamClient, type MsgHdrs, type NatsConnection } from 'nats';
+import { isNewEnough } from './connection';
+import { ignoring, isTimeout } from './errors';
+import { appendSubject, batchingStreamOf } from './streams';
+
+/** Older servers sync each message of a batch, or know no batches and store it piecemeal. */
+const OLDEST_BATCHING_BROKER = '2.15.0';
+/** A single server syncs six times for a batch of any size, and once for a lone append. */
+const SMALLEST_BATCH = 8;
+/** Nothing is read from a stream while it stores a batch. */
+const LARGEST_BATCH = 128;
+/** The broker writes a batch twice, which for a larger event costs more than its own sync. */
+const LARGEST_BATCHED_BYTES = 64 * 1024;
+
+/** Holds the sequence that an append expected, which chains each event to the one before it. */
+export const PREVIOUS_HEADER = 'Countersign-Previous';
+
+/** An append succeeds only if the last message under `subject` has this sequence; 0 for none. */
+export interface Expectation {
+  subject: string;
+  sequence: number;
+}
+
+interface Append {
+  subject: string;
+  bytes: Uint8Array;
+  expected?: Expectation;
+}
+
+interface Batch {
+  /** By the subject of their expectation, which is not checked against the batch's own events. */
+  appends: Map<string, Append>;
+  /** Undefined if the batch was too small to send, or was refused. */
+  firstSequence: Promise<number | undefined>;
+}
+
+/**
+ * Group commit. The appends that a stream gets in one turn of the event loop are stored as one atomic
+ * batch, and share its synced writes. Nothing waits for company, and each append has its own result.
+ */
+export class Appender {
+  private readonly gathering = new Map<string, Batch>();
+  private turn?: Promise<void>;
+
+  constructor(
+    private readonly nats: NatsConnection,
+    private readonly jetStream: JetStreamClient,
+  ) {}
+
+  /** Gives the event's sequence, or undefined if its expectation is stale. */
+  async append(append: Append): Promise<number | undefined> {
+    const sequence = await this.appendWithOthers(append);
+    if (sequence) return sequence;
+    // One stale expectation fails its whole batch, so each append then finds out for itself.
+    const { subject, bytes, expected } = append;
+    return this.jetStream
+      .publish(appendSubject(subject), bytes, { headers: headersFor(expected) })
+      .then(({ seq }) => seq, ignoring('conflict'));
+  }
+
+  private async appendWithOthers(append: Append): Promise<number | void> {
+    const { subject, bytes, expected } = append;
+    const stream = batchingStreamOf(subject);
+    // Only its expectation makes it safe to send an event again.
+    if (!stream || !expected || bytes.length > LARGEST_BATCHED_BYTES) return this.endOfTurn();
+
+    const { appends, firstSequence } = this.gathering.get(stream) ?? this.gather(stream);
+    if (appends.has(expected.subject)) return firstSequence.then(() => undefined);
+    const position = appends.size;
+    appends.set(expected.subject, append);
+    if (appends.size === LARGEST_BATCH) this.gathering.delete(stream);
+    const first = await firstSequence;
+    return first && first + position;
+  }
+
+  private gather(stream: string): Batch {
+    const appends = new Map<string, Append>();
+    const firstSequence = this.endOfTurn().then(() => this.commit([...appends.values()]));
+    this.gathering.set(stream, { appends, firstSequence });
+    return { appends, firstSequence };
+  }
+
+  /** Batched or not, the appends of one turn then leave in one write to the socket. */
+  private endOfTurn(): Promise<void> {
+    return (this.turn ??= setImmediate().then(() => {
+      this.turn = undefined;
+      this.gathering.clear();
+    }));
+  }
+
+  private async commit(appends: Append[]): Promise<number | undefined> {
+    const { length } = appends;
+    if (length < SMALLEST_BATCH) return undefined;
+    if (!isNewEnough(this.nats.info?.version ?? '', OLDEST_BATCHING_BROKER)) return undefined;
+
+    const id = randomUUID();
+    try {
+      for (const [at, { subject, bytes, expected }] of appends.entries()) {
+        const fields = headersFor(expected);
+        fields.set('Nats-Batch-Id', id);
+        fields.set('Nats-Batch-Sequence', `${at + 1}`);
+        if (at + 1 < length) {
+          this.nats.publish(appendSubject(subject), bytes, { headers: fields });
+          continue;
+        }
+        fields.set('Nats-Batch-Commit', '1');
+        const ack = await this.jetStream.publish(appendSubject(subject), bytes, {
+          headers: fields,
+        });
+        if ('count' in ack && ack.count === length) return ack.seq - length + 1;
+      }
+    } catch (error) {
+      // A second time-out for each would keep its caller waiting twice as long.
+      if (isTimeout(error)) throw error;
+    }
+    return undefined;
+  }
+}
+
+function headersFor(expected: Expectation | undefined): MsgHdrs {
+  const fields = headers();
+  fields.set('Content-Type', 'application/cloudevents+json');
+  if (expected) {
+    fields.set('Nats-Expected-Last-Subject-Sequence', `${expected.sequence}`);
+    fields.set('Nats-Expected-Last-Subject-Sequence-Subject', expected.subject);
+    fields.set(PREVIOUS_HEADER, `${expected.sequence}`);
+  }
+  return fields;
+}
