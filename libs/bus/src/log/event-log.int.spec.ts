@@ -48,6 +48,21 @@ describe('the event log', () => {
     expect(state).toEqual(['first', 'second', 'third']);
   });
 
+  it('loads through its own event without a read, even before that is acknowledged', async () => {
+    const key = newKey();
+    const log = tallyOn(parts.bus);
+    const reads = jest.spyOn(parts.bus, 'message');
+    const { lastSequence } = await parts.bus.stateOf(STREAMS.reviews);
+    const writing = log.execute(key, () => added('ours'));
+    expect((await log.loadThrough(key, lastSequence + 1)).state).toEqual(['ours']);
+    expect(reads).not.toHaveBeenCalled();
+    reads.mockRestore();
+    await writing;
+
+    const { sequence } = await tallyOn(parts.other).execute(key, () => added('theirs'));
+    expect((await log.loadThrough(key, sequence)).state).toEqual(['ours', 'theirs']);
+  });
+
   it('finds its own event when the acknowledgement is lost, and writes it once', async () => {
     const link = await lossyLink(parts.broker.url);
     const bus = await Bus.open({ url: link.url, name: 'lossy' });

@@ -63,12 +63,7 @@ export class EventLog<State, Event extends DomainEvent> extends EventEmitter<{
   private readonly stream;
   private readonly logger;
   private readonly turns = new Map<string, Promise<unknown>>();
-  private readonly cache = new LRUCache<string, Sized<State>>({
-    max: 2000,
-    maxSize: CACHE_BYTES,
-    // However long a run grows it must fit, or each of its steps would read it all again.
-    sizeCalculation: ({ bytes }) => Math.min(bytes + 1, CACHE_BYTES / 4),
-  });
+  private readonly cache;
 
   constructor(
     private readonly bus: Bus,
@@ -77,6 +72,13 @@ export class EventLog<State, Event extends DomainEvent> extends EventEmitter<{
     super();
     this.stream = TOPICS[definition.topic];
     this.logger = new Logger(definition.service);
+    this.cache = new LRUCache<string, Sized<State>>({
+      // A review waits for longer than any cache would hold it, but a run is busy throughout.
+      max: definition.topic === 'review' ? 500 : 2000,
+      maxSize: CACHE_BYTES,
+      // However long a run grows it must fit, or each of its steps would read it all again.
+      sizeCalculation: ({ bytes }) => Math.min(bytes + 1, CACHE_BYTES / 4),
+    });
     // The broker that returns may have been restored from a backup.
     bus.on('reconnect', () => this.cache.clear());
   }
@@ -84,6 +86,14 @@ export class EventLog<State, Event extends DomainEvent> extends EventEmitter<{
   /** The latest version, from the leader. */
   load(key: Key): Promise<Version<State>> {
     return this.refresh(key, this.cached(key)).then(({ version }) => version);
+  }
+
+  /** A version that includes the event at `sequence`. It costs no read if this replica wrote that. */
+  async loadThrough(key: Key, sequence: number): Promise<Version<State>> {
+    const isKnown = () => this.cached(key).sequence >= sequence;
+    // A follower of the stream often hears of an event before its writer is told that it is stored.
+    if (!isKnown()) await this.turns.get(this.subjectOf(key));
+    return isKnown() ? this.cached(key) : this.load(key);
   }
 
   /** The version that this replica saw last, if it remembers one. It may be out of date. */

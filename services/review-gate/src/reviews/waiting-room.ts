@@ -4,8 +4,14 @@ import { Injectable } from '@nestjs/common';
 import { keyOf, ReviewIndex } from '../listing/review-index';
 import type { KeptReview, ReviewState } from '../rules/state';
 
-/** With the closed review when this replica closed it; with nothing when it has to be read. */
-type Wake = (state?: ReviewState) => void;
+/** The event that closed a review, with the closed review if this replica has just written it. */
+interface Closure {
+  sequence: number;
+  state?: ReviewState;
+}
+
+/** With nothing when the wait is over. */
+type Wake = (closure?: Closure) => void;
 
 /** Holds requests until their review closes. A waiter costs no broker traffic while it waits. */
 @Injectable()
@@ -16,11 +22,11 @@ export class WaitingRoom {
     private readonly log: EventLog<ReviewState, ReviewEvent>,
     private readonly index: ReviewIndex,
   ) {
-    log.on('appended', (key, { event, state }) => {
-      if (event?.type === 'decided') this.wake(key, state);
+    log.on('appended', (key, outcome) => {
+      if (outcome.event?.type === 'decided') this.wake(key, outcome);
     });
-    index.model.on('received', ({ type, data }) => {
-      if (type === 'decided' || type === 'removed') this.wake(data);
+    index.model.on('received', ({ type, data, sequence }) => {
+      if (type === 'decided' || type === 'removed') this.wake(data, { sequence });
     });
   }
 
@@ -37,7 +43,9 @@ export class WaitingRoom {
       const isCurrent = known && this.index.hasNothingAfter(key, known.sequence);
       const review = admit((isCurrent ? known : await this.log.load(key)).state);
       if (review.decided) return review;
-      return admit((await seat.woken) ?? (await this.log.load(key)).state);
+      const closure = await seat.woken;
+      if (!closure) return admit((await this.log.load(key)).state);
+      return admit(closure.state ?? (await this.log.loadThrough(key, closure.sequence)).state);
     } finally {
       seat.leave();
     }
@@ -45,7 +53,7 @@ export class WaitingRoom {
 
   private seat(key: Key, ms: number, signal: AbortSignal) {
     let wake: Wake = () => undefined;
-    const woken = new Promise<ReviewState>((resolve) => (wake = resolve));
+    const woken = new Promise<Closure | undefined>((resolve) => (wake = resolve));
     const giveUp = () => wake();
     const timer = setTimeout(giveUp, signal.aborted ? 0 : ms);
     signal.addEventListener('abort', giveUp);
@@ -62,7 +70,7 @@ export class WaitingRoom {
     return { woken, leave };
   }
 
-  private wake(key: Key, state?: ReviewState): void {
-    for (const wake of this.waiters.get(keyOf(key)) ?? []) wake(state);
+  private wake(key: Key, closure: Closure): void {
+    for (const wake of this.waiters.get(keyOf(key)) ?? []) wake(closure);
   }
 }
