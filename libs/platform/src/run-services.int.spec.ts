@@ -41,6 +41,25 @@ describe('HTTP', () => {
     expect(body).toMatchObject({ status: 413, detail: 'A body may have 25 MiB.' });
   });
 
+  it.each([
+    ['within the limit', 1, { status: 201 }],
+    ['past the limit', LIMITS.bodyBytes, { status: 413 }],
+  ])('counts a body of unstated length, %s', async (_, length, expected) => {
+    const answer = await notes.writer.fetch(`/v1/notes/default/${uniqueId()}`, {
+      method: 'POST',
+      body: new Blob(['{"content":"', 'x'.repeat(length), '"}']).stream(),
+      duplex: 'half',
+    });
+    expect(answer).toMatchObject(expected);
+  });
+
+  it.each(['application/x-www-form-urlencoded', 'text/plain', 'json'])(
+    'reads JSON that calls itself %s',
+    async (type) => {
+      expect((await write(1, uniqueId(), { 'content-type': type })).status).toBe(201);
+    },
+  );
+
   it.each(['/v1/notes', '/v1/%6Eotes', '/%761/notes'])('wants a token at %s', async (path) => {
     expect((await notes.stranger.get(path)).body.code).toBe('missing_token');
     expect((await new Client(notes.url, 'wrong').get(path)).body.code).toBe('invalid_token');

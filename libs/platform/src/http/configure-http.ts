@@ -1,23 +1,22 @@
 import type { RequestListener, Server } from 'node:http';
-import { LIMITS, parseExactJson, Problem, Settings } from '@countersign/contracts';
+import { Problem, Settings } from '@countersign/contracts';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
-import type { FastifyReply, FastifyRequest } from 'fastify';
+import type { FastifyReply } from 'fastify';
 import { RateLimiterMemory, type RateLimiterRes } from 'rate-limiter-flexible';
 import { Authenticator } from '../identity/authenticator';
 import { Runtime } from '../service';
 import { ContractPipe } from './contract.pipe';
 import type { FrontDoor } from './front-door';
 import { ProblemFilter, sendProblem } from './problem.filter';
+import { readBodies } from './request-body';
 
 const DEFAULT_REQUESTS_PER_MINUTE = 600_000;
-const SIGNED_BODY_BYTES = 1024 * 1024;
 
 export function adapterBehind(door: FrontDoor): FastifyAdapter {
   return new FastifyAdapter({
     serverFactory: (handler: RequestListener): Server => door.serverFor(handler),
     // No service has middleware, and looking for it costs every request.
     skipMiddie: true,
-    bodyLimit: LIMITS.bodyBytes,
     routerOptions: { maxParamLength: 1024 },
     frameworkErrors: (error: Error, _: unknown, reply: FastifyReply) => sendProblem(error, reply),
   });
@@ -41,24 +40,9 @@ export function configureHttp(app: NestFastifyApplication): void {
     await admit(request.caller.id);
   });
 
-  // Its signature can only be checked once it is read, so anybody can make us hold such a body.
-  fastify.addHook('onRoute', (route) => {
-    if (route.config?.isPublic && route.config.rawBody) route.bodyLimit = SIGNED_BODY_BYTES;
-  });
-
-  // Whatever type it claims, as `curl -d` calls its JSON a form.
-  fastify.removeAllContentTypeParsers();
-  fastify.addContentTypeParser('*', { parseAs: 'buffer' }, parseBody);
-
+  readBodies(fastify);
   app.useGlobalPipes(new ContractPipe());
   app.useGlobalFilters(new ProblemFilter());
-}
-
-function parseBody(request: FastifyRequest, bytes: Buffer): Promise<unknown> {
-  return new Promise((resolve) => {
-    if (request.is404 || request.routeOptions.config.rawBody) resolve(bytes);
-    else resolve(bytes.length === 0 ? undefined : parseExactJson(bytes));
-  });
 }
 
 function rateLimit(points = DEFAULT_REQUESTS_PER_MINUTE): (principal: string) => Promise<unknown> {

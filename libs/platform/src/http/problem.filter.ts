@@ -1,4 +1,4 @@
-import { LIMITS, Problem } from '@countersign/contracts';
+import { Problem } from '@countersign/contracts';
 import {
   Catch,
   HttpException,
@@ -18,9 +18,6 @@ function asProblem(error: unknown): Problem {
       ? error.getStatus()
       : (error as { statusCode?: number }).statusCode;
   if (status === 404) return new Problem('notFound', 'no_route', 'No such route is served here.');
-  if (status === 413) {
-    return new Problem('tooLarge', 'too_large', `A body may have ${LIMITS.bodyBytes >> 20} MiB.`);
-  }
   if (status !== undefined && status < 500) {
     return new Problem('invalid', 'malformed', "The request's address or headers are malformed.");
   }

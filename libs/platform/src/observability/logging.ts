@@ -1,6 +1,6 @@
 import type { LoggerService } from '@nestjs/common';
 import { Logger, PinoLogger } from 'nestjs-pino';
-import { destination, stdTimeFunctions } from 'pino';
+import { destination, stdTimeFunctions, type DestinationStream } from 'pino';
 import pretty from 'pino-pretty';
 
 export type LogFormat = 'json' | 'readable';
@@ -20,11 +20,27 @@ class QuietLogger extends Logger {
   }
 }
 
+/** One write for all the lines of a turn of the event loop, after its callers have been answered. */
+function onceATurn(output: DestinationStream): DestinationStream {
+  let lines = '';
+  function flush(): void {
+    output.write(lines);
+    lines = '';
+  }
+  process.once('exit', flush);
+  return {
+    write(line) {
+      if (!lines) setImmediate(flush);
+      lines += line;
+    },
+  };
+}
+
 /** Without nestjs-pino's middleware, whose ambient request context would slow every await. */
 export function createLogger(service: string, format: LogFormat, level = 'info'): LoggerService {
   const stream =
     format === 'json'
-      ? destination({ sync: true })
+      ? onceATurn(destination({ sync: true }))
       : pretty({
           sync: true,
           singleLine: true,

@@ -299,7 +299,8 @@ describe('a callback', () => {
 
   test('larger than any of Slack is refused unread', async () => {
     const callback = slack.sign({ type: 'event_callback', padding: 'x'.repeat(1024 * 1024) });
-    expect((await slack.call(callback, stack.replicaOf('notifier').url)).status).toBe(413);
+    const answer = await slack.call(callback, stack.replicaOf('notifier').url);
+    expect(answer).toMatchObject({ status: 413, body: { detail: 'A body may have 1 MiB.' } });
   });
 
   test("answers Slack's check of the address", async () => {
