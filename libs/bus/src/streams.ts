@@ -29,12 +29,6 @@ const APPEND_ONLY = { deny_delete: true, deny_purge: true };
 /** For the `Appender`. The client's types predate it, and NATS 2.11 ignores it. */
 const BATCHES: object = { allow_atomic: true };
 
-/** The stream that stores `subject`, if it is one of those that take batches. */
-export function batchingStreamOf(subject: string): StreamName | undefined {
-  if (subject.startsWith('countersign.review.')) return STREAMS.reviews;
-  return subject.startsWith('countersign.audit.') ? STREAMS.audit : undefined;
-}
-
 export const STREAM_CONFIGS: Record<StreamName, Partial<StreamConfig>> = {
   [STREAMS.requests]: {
     subjects: [subjects.request()],
@@ -59,6 +53,17 @@ export const STREAM_CONFIGS: Record<StreamName, Partial<StreamConfig>> = {
   [STREAMS.callbacks]: { ...committedOnly('countersign.callback.>'), max_age: nanos(15 * 60_000) },
   [STREAMS.deadLetters]: committedOnly('countersign.dead.>'),
 };
+
+const BATCHING_STREAMS = Object.entries(STREAM_CONFIGS).flatMap(([stream, config]) =>
+  'allow_atomic' in config && config.republish
+    ? [{ stream, prefix: config.republish.src.replace(/>$/, '') }]
+    : [],
+);
+
+/** The stream that stores `subject`, if it is one of those that take batches. */
+export function batchingStreamOf(subject: string): string | undefined {
+  return BATCHING_STREAMS.find(({ prefix }) => subject.startsWith(prefix))?.stream;
+}
 
 /** Made here, since the client asks for replicas by a field that newer servers refuse. */
 function bucketStream(bucket: string): Partial<StreamConfig> {
