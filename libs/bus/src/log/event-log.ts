@@ -27,6 +27,8 @@ export interface LogDefinition<State, Event extends DomainEvent> {
   evolve: (state: State | undefined, event: Event) => State;
   /** The values that go to the object store when large. `evolve` always sees them whole. */
   large?: Partial<Record<Event['type'], readonly Slot[]>>;
+  /** How many states a replica remembers; 2,000 by default. */
+  cacheEntries?: number;
 }
 
 /** One review or run as of its event at `sequence`. Before the first, that is 0. */
@@ -73,8 +75,7 @@ export class EventLog<State, Event extends DomainEvent> extends EventEmitter<{
     this.stream = TOPICS[definition.topic];
     this.logger = new Logger(definition.service);
     this.cache = new LRUCache<string, Sized<State>>({
-      // A review waits for longer than any cache would hold it, but a run is busy throughout.
-      max: definition.topic === 'review' ? 500 : 2000,
+      max: definition.cacheEntries ?? 2000,
       maxSize: CACHE_BYTES,
       // However long a run grows it must fit, or each of its steps would read it all again.
       sizeCalculation: ({ bytes }) => Math.min(bytes + 1, CACHE_BYTES / 4),

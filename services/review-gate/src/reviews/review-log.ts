@@ -7,4 +7,6 @@ export const REVIEW_LOG: LogDefinition<ReviewState, ReviewEvent> = {
   topic: 'review',
   evolve,
   large: { opened: ['content', 'context'], voted: ['content'], decided: ['decision.content'] },
+  // A review waits for longer than any cache would hold it, so a larger one only costs memory.
+  cacheEntries: 500,
 };
