@@ -1,9 +1,8 @@
 /** The Dockerfile's steps in a clean folder, and on the result the compose file's services. */
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { Client, eventuallyPasses, ROOT } from '@countersign/testing';
+import { Client, eventuallyPasses, loopbackAddresses, ROOT } from '@countersign/testing';
 import { replayDockerfile } from './image.fixture';
-import { loopbackAddresses } from './kubernetes.fixture';
 import { cleanUp, newFile, newFolder, outputOf, run, start } from './programs.fixture';
 
 const TOKENS = { REQUESTER_TOKEN: 'a-token-to-ask-with', REVIEWER_TOKEN: 'a-token-to-decide-with' };
@@ -22,8 +21,8 @@ const composeConfig = async (env) =>
   );
 
 /** Stands in for the engine: each container is a process, with a loopback address of its own. */
-function containersOf({ services, volumes }) {
-  const nextAddress = loopbackAddresses();
+async function containersOf({ services, volumes }) {
+  const nextAddress = await loopbackAddresses();
   const addresses = Object.fromEntries(Object.keys(services).map((name) => [name, nextAddress()]));
   const folders = Object.fromEntries(Object.keys(volumes).map((name) => [name, newFolder()]));
 
@@ -74,7 +73,7 @@ it('has no token of its own in the compose file, and publishes on loopback alone
 
 it("completes a review with the compose file's services, and serves the inbox", async () => {
   const config = await composeConfig(TOKENS);
-  const { launch, addresses } = containersOf(config);
+  const { launch, addresses } = await containersOf(config);
   // Every `up` runs it again.
   for (const _ of ['first', 'second']) await outputOf(launch('keys'));
   const names = Object.keys(config.services).filter((name) => name !== 'keys');

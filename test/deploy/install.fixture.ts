@@ -19,7 +19,7 @@ export class Install {
   /** With `tls`, the broker gets a certificate in a Secret of that name. */
   async create(values, { tls = undefined } = {}) {
     this.cluster = await Kubernetes.start();
-    this.node = new LocalNode(this.cluster);
+    this.node = await LocalNode.of(this.cluster);
     if (tls) await this.createCertificate(tls);
     await this.cluster.install({
       ...values,

@@ -1,29 +1,24 @@
-import { generateKeyPairSync, randomInt, randomUUID } from 'node:crypto';
+import { generateKeyPairSync, randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { request } from 'node:https';
 import { json } from 'node:stream/consumers';
-import { eventuallyPasses } from '@countersign/testing';
+import { eventuallyPasses, loopbackAddresses } from '@countersign/testing';
 import { certificate, CHART, newFile, newFolder, run, start, valuesFile } from './programs.fixture';
 
 export const NAMESPACE = 'reviews';
 
-/** Linux answers on all of 127/8, so each process can have an address and its usual ports. */
-export function loopbackAddresses() {
-  const network = `127.${randomInt(1, 255)}.${randomInt(255)}`;
-  let host = 0;
-  return () => `${network}.${++host}`;
-}
-
 /** A real API server with RBAC, whose one namespace enforces the `restricted` level. */
 export class Kubernetes {
-  host = loopbackAddresses()();
   port = 16443;
   ca;
   private token = randomUUID();
   private kubeconfig;
 
+  private constructor(readonly host) {}
+
   static async start() {
-    const cluster = new Kubernetes();
+    const nextAddress = await loopbackAddresses();
+    const cluster = new Kubernetes(nextAddress());
     await cluster.launch();
     await cluster.create('/api/v1/namespaces', {
       metadata: { name: NAMESPACE, labels: { 'pod-security.kubernetes.io/enforce': 'restricted' } },

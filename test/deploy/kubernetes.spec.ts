@@ -40,7 +40,7 @@ async function runSecretsJob() {
     metadata.name.startsWith('countersign-secrets-'),
   );
   expect(others).toEqual([]);
-  return new LocalNode(cluster).complete(job);
+  return (await LocalNode.of(cluster)).complete(job);
 }
 
 describe('under the restricted Pod Security level', () => {
@@ -122,7 +122,7 @@ describe('generated secrets', () => {
 });
 
 it('works with your own broker, set up as the manual says, over mutual TLS', async () => {
-  const node = new LocalNode(cluster);
+  const node = await LocalNode.of(cluster);
   const address = node.addressOf('nats');
   const { cert, key } = await certificate([address]);
   const config = newFile(

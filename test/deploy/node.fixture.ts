@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { CLI, eventuallyPasses } from '@countersign/testing';
-import { loopbackAddresses, NAMESPACE } from './kubernetes.fixture';
+import { CLI, eventuallyPasses, loopbackAddresses } from '@countersign/testing';
+import { NAMESPACE } from './kubernetes.fixture';
 import { newFolder, outputOf, podOf, start } from './programs.fixture';
 
 const SERVICE_ACCOUNT = '/var/run/secrets/kubernetes.io/serviceaccount';
@@ -11,11 +11,17 @@ const SERVICE_ACCOUNT = '/var/run/secrets/kubernetes.io/serviceaccount';
  * environment and files that the API server holds for them. Only mount paths and addresses change.
  */
 export class LocalNode {
-  private nextAddress = loopbackAddresses();
   private addresses = new Map();
   private claims = new Map();
 
-  constructor(private cluster) {}
+  private constructor(
+    private cluster,
+    private nextAddress,
+  ) {}
+
+  static async of(cluster) {
+    return new LocalNode(cluster, await loopbackAddresses());
+  }
 
   addressOf(pod) {
     if (!this.addresses.has(pod)) this.addresses.set(pod, this.nextAddress());

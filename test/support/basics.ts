@@ -1,7 +1,5 @@
-import { randomInt, randomUUID } from 'node:crypto';
-import { once } from 'node:events';
+import { randomUUID } from 'node:crypto';
 import { mkdtempSync } from 'node:fs';
-import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -12,18 +10,6 @@ export const ROOT = resolve('.');
 export const uniqueId = (prefix = 'id') => `${prefix}-${randomUUID().slice(0, 8)}`;
 
 export const scratchDir = () => mkdtempSync(join(tmpdir(), 'countersign-'));
-
-/** From below the range that outgoing connections draw on, so it stays free across a restart. */
-export async function freePort(): Promise<number> {
-  for (;;) {
-    const port = randomInt(10_000, 32_000);
-    const server = createServer().listen(port, '127.0.0.1');
-    if (await once(server, 'listening').catch(() => false)) {
-      await new Promise((done) => server.close(done));
-      return port;
-    }
-  }
-}
 
 /** Repeats `probe` until it neither throws nor gives false or undefined, and gives its result. */
 export async function eventually<T>(

@@ -1,6 +1,7 @@
 import { rm } from 'node:fs/promises';
 import { findBroker, LocalBroker } from '@countersign/bus/local';
-import { freePort, scratchDir } from './basics';
+import { freePort } from './addresses';
+import { scratchDir } from './basics';
 
 /** A throwaway broker that keeps its address and its data when it is killed and started again. */
 export interface TestBroker {

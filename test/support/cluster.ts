@@ -1,7 +1,8 @@
 import { rm } from 'node:fs/promises';
 import { findBroker, LocalBroker, type LocalBrokerOptions } from '@countersign/bus/local';
 import { connect } from 'nats';
-import { eventually, freePort, scratchDir } from './basics';
+import { freePort } from './addresses';
+import { eventually, scratchDir } from './basics';
 import type { BrokerOptions, TestBroker } from './broker';
 import { Link } from './link';
 
@@ -88,10 +89,8 @@ export interface ClusterOptions extends BrokerOptions {
 
 export async function startCluster({ config = '', jetStreamConfig, linked }: ClusterOptions = {}) {
   const binary = await findBroker(console.log);
-  const ports = new Set<number>();
-  while (ports.size < 2 * SIZE) ports.add(await freePort());
-  const clientPorts = [...ports];
-  const routePorts = clientPorts.splice(SIZE);
+  const portForEach = () => Promise.all(Array.from({ length: SIZE }, () => freePort()));
+  const [clientPorts, routePorts] = [await portForEach(), await portForEach()];
   const links: Cluster['links'] = [];
   const route = async (from: number, to: number) => {
     if (!linked) return `127.0.0.1:${routePorts[to]}`;

@@ -1,7 +1,8 @@
 /** A real `oidc-provider` as a program of its own: jest cannot load it, as it is ESM alone. */
 import { generateKeyPairSync } from 'node:crypto';
 import { join } from 'node:path';
-import { freePort, ROOT } from './basics';
+import { freePort } from './addresses';
+import { ROOT } from './basics';
 import { Program } from './program';
 
 export const OIDC_CLIENT = { clientId: 'countersign', clientSecret: 'client-secret' };

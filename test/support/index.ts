@@ -1,3 +1,4 @@
+export * from './addresses';
 export * from './basics';
 export * from './broker';
 export * from './client';
