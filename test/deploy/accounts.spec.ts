@@ -56,18 +56,23 @@ async function approved(namespace, id = uniqueId()) {
   return id;
 }
 
-/** The broker's first complaint about what `act` does. */
+/**
+ * The broker's first complaint about what `act` does. A connection reports other things too: the
+ * broker follows its handshake with an update, which may come before or after we start to listen.
+ */
 async function complaintAbout(user, act) {
   const connection = await install.nats(user);
-  const statuses = connection.status()[Symbol.asyncIterator]();
-  const first = statuses.next();
+  const statuses = [];
+  void (async () => {
+    for await (const status of connection.status()) statuses.push(status);
+  })();
   act(connection);
-  await connection.flush();
+  const complaint = await eventually(() => statuses.find(({ type }) => type === Events.Error));
   await connection.close();
-  return (await first).value;
+  return complaint;
 }
 
-const REFUSED = { type: Events.Error, data: ErrorCode.PermissionsViolation };
+const REFUSED = { data: ErrorCode.PermissionsViolation };
 
 describe('what is allowed', () => {
   it('a requester opens a review, hears it decided, and asks for it', async () => {
