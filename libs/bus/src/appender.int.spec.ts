@@ -69,7 +69,7 @@ describe('appends that come together', () => {
     const bus = await Bus.open({ url: link.url, name: 'lossy' });
     try {
       let dropped = 0;
-      link.drops = (chunk) => chunk.includes('"count":10') && ++dropped > 0;
+      link.drops = (message) => message.includes('"count":10') && ++dropped > 0;
       const log = tallyOn(bus);
       const outcomes = await Promise.all(
         Array.from({ length: 10 }, () => log.execute(newKey(), () => added('once'))),

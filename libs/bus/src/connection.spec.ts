@@ -1,12 +1,13 @@
 import { once } from 'node:events';
 import { createServer, type AddressInfo } from 'node:net';
+import { createInterface } from 'node:readline';
 import { brokerAccessFrom, Bus } from '.';
 
 describe('connecting', () => {
   it('refuses a broker too old for compare-and-set', async () => {
     const old = createServer((socket) => {
       socket.write('INFO {"version":"2.10.22","proto":1,"headers":true,"max_payload":1048576}\r\n');
-      socket.on('data', (chunk) => chunk.includes('PING') && socket.write('PONG\r\n'));
+      createInterface(socket).on('line', (line) => line === 'PING' && socket.write('PONG\r\n'));
     });
     await once(old.listen(0, '127.0.0.1'), 'listening');
     try {

@@ -36,6 +36,22 @@ export function useBroker() {
   return parts;
 }
 
+/** Gives `take` the broker's messages whole and one by one, however TCP cuts or joins them. */
+function eachMessage(broker: Socket, take: (message: Buffer) => void) {
+  let unread = Buffer.alloc(0);
+  broker.on('data', (chunk) => {
+    unread = Buffer.concat([unread, chunk]);
+    while (unread.includes('\n')) {
+      const lineEnd = unread.indexOf('\n') + 1;
+      const [, payloadBytes] = /^H?MSG .* (\d+)/.exec(`${unread.subarray(0, lineEnd)}`) ?? [];
+      const end = payloadBytes ? lineEnd + Number(payloadBytes) + '\r\n'.length : lineEnd;
+      if (end > unread.length) return;
+      take(unread.subarray(0, end));
+      unread = unread.subarray(end);
+    }
+  });
+}
+
 /** Stands between a client and the broker, and drops what `drops` picks of the broker's answers. */
 export async function lossyLink(brokerUrl: string) {
   const { hostname, port } = new URL(brokerUrl);
@@ -44,14 +60,13 @@ export async function lossyLink(brokerUrl: string) {
     const broker = connect(Number(port), hostname);
     sockets.push(client, broker);
     client.on('error', () => undefined).pipe(broker);
-    broker
-      .on('error', () => undefined)
-      .on('data', (chunk) => link.drops(`${chunk}`) || client.write(chunk));
+    broker.on('error', () => undefined);
+    eachMessage(broker, (message) => link.drops(`${message}`) || client.write(message));
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const link = {
     url: `nats://127.0.0.1:${(server.address() as { port: number }).port}`,
-    drops: (_chunk: string) => false,
+    drops: (_message: string) => false,
     close() {
       server.close();
       for (const socket of sockets) socket.destroy();

@@ -68,7 +68,7 @@ describe('the event log', () => {
     const bus = await Bus.open({ url: link.url, name: 'lossy' });
     try {
       let dropped = 0;
-      link.drops = (chunk) => chunk.includes('"seq":') && dropped === 0 && ++dropped > 0;
+      link.drops = (message) => message.includes('"seq":') && dropped === 0 && ++dropped > 0;
       const outcome = await tallyOn(bus).execute(newKey(), () => added('once'));
       expect(dropped).toBe(1);
       expect(outcome).toMatchObject({ state: ['once'], event: added('once') });
