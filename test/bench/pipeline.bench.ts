@@ -1,4 +1,5 @@
 /** Whether time and stored bytes per task hold as a run grows from 50 tasks to 500. */
+import { subjects } from '@countersign/contracts';
 import { ScriptedTools, Stack, TestRun } from '@countersign/testing';
 import type { JetStreamManager, NatsConnection } from 'nats';
 import { median, rounded } from './measure';
@@ -27,7 +28,7 @@ const SHAPES = {
 };
 
 function approveEverything(stack: Stack, nats: NatsConnection) {
-  nats.subscribe('countersign.review.default.*.opened', {
+  nats.subscribe(subjects.review('default', '*', 'opened'), {
     callback: async (_, { subject }) => {
       const path = `/v1/reviews/default/${subject.split('.')[3]}/decision`;
       const { status } = await stack.as('reviewer').post(path, { action: 'approve' });

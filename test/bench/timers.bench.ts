@@ -1,5 +1,6 @@
 /** How long after it is due a subscriber hears of an escalation, a reminder or a deadline. */
 import { setTimeout as sleep } from 'node:timers/promises';
+import { subjects } from '@countersign/contracts';
 import { eventually, Stack } from '@countersign/testing';
 import { inFlight, median, percentile, rounded } from './measure';
 import { CONTENT } from './systems/system';
@@ -23,7 +24,7 @@ async function measure(stack: Stack, perSecond: number, seconds: number) {
   const heard: { id: string; event: string; at: number }[] = [];
   const nats = await stack.nats();
   for (const event of Object.keys(DUE)) {
-    nats.subscribe(`countersign.review.${namespace}.*.${event}`, {
+    nats.subscribe(subjects.review(namespace, '*', event), {
       callback: (_, { subject }) =>
         heard.push({ id: subject.split('.')[3], event, at: Date.now() }),
     });
